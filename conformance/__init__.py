@@ -1,0 +1,28 @@
+"""A conformance harness for reduce_window.
+
+Names are imported on first use: worker processes and `--help` load this module too.
+"""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "api.runs": ("run", "fuzz", "resume", "merge", "results"),
+    "api.catalogue": ("list_cases", "list_backends", "emit", "import_cases", "import_jax"),
+    "api.releases": ("diff", "bisect"),
+    "errors": ("InputError", "StartError"),
+    "backends.runtimes.tflite_importer": ("from_tflite", "ReduceWindowConverter"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [name for names in _HOMES.values() for name in names]

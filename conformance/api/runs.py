@@ -1,0 +1,81 @@
+"""Running cases, with the results as a DataFrame.
+
+A result's `attrs` hold `folder` and `exit_status`.
+"""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from conformance.api import execution, merging
+from conformance.api.settings import Settings, fuzzing
+from conformance.api.sources import Sources, as_list, gather
+from conformance.report.overview import Overview
+from conformance.report.tables import frame
+from conformance.runner.folder import RunFolder
+
+
+def _table(overview: Overview) -> pd.DataFrame:
+    table = frame(overview.folder.rows())
+    table.attrs = {"folder": overview.folder.path, "exit_status": overview.exit_status}
+    for problem in overview.problems:
+        warnings.warn(f"the run is incomplete: {problem}", stacklevel=3)
+    return table
+
+
+def _settings(backends: str | Iterable[str], options: dict[str, Any]) -> Settings:
+    known_issues = as_list(options.pop("known_issues", None))
+    return Settings(as_list(backends), known_issues=known_issues, **options)
+
+
+def run(
+    cases: Sources = None,
+    backends: str | Iterable[str] = (),
+    *,
+    out: str | Path | None = None,
+    names: Sequence[str] = (),
+    tags: Sequence[str] = (),
+    where: str = "",
+    **options: Any,
+) -> pd.DataFrame:
+    """Run case files, folders or imported cases; by default, the shipped corpus."""
+    settings = _settings(backends, {"audit": cases is None, **options})
+    return _table(
+        execution.start(
+            settings, lambda: gather(cases, names, tags, where), out, execution.Progress()
+        )
+    )
+
+
+def fuzz(
+    backends: str | Iterable[str] = (),
+    *,
+    seed: int | None = None,
+    time: float | None = None,
+    count: int | None = None,
+    out: str | Path | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """Run random cases, for `time` seconds or `count` cases on each backend."""
+    settings = fuzzing(_settings(backends, options), seed, time, count)
+    return _table(execution.start(settings, list, out, execution.Progress()))
+
+
+def resume(folder: str | Path) -> pd.DataFrame:
+    """Finish an interrupted run."""
+    return _table(execution.resume(folder, execution.Progress()))
+
+
+def merge(
+    shards: Sequence[str | Path], out: str | Path | None = None, baseline: str | Path | None = None
+) -> pd.DataFrame:
+    """Join the shards of a run."""
+    return _table(merging.merge_shards(shards, out, baseline))
+
+
+def results(folder: str | Path) -> pd.DataFrame:
+    """Read an earlier run."""
+    return _table(Overview(RunFolder(folder)))

@@ -1,0 +1,61 @@
+"""What a run is asked to do. It is stored in run.json, so that the run can be resumed."""
+
+import math
+import random
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from conformance.errors import InputError
+
+
+@dataclass(frozen=True)
+class Settings:
+    backends: list[str] = field(default_factory=list)
+    timeout: float = 60  # seconds for one compile or one call
+    jobs: int | None = None
+    memory: float | None = None  # GiB for one worker
+    stock: bool = False  # one case to a compile, with the framework's stock settings
+    known_issues: list[str] = field(default_factory=list)
+    shipped_issues: bool = True
+    shrink_time: float = 30  # seconds for each backend
+    shard: str | None = None
+    dask: str | None = None
+    baseline: str | None = None
+    fuzz_seed: int | None = None
+    fuzz_count: int | None = None
+    fuzz_time: float | None = None
+    partial: bool = False  # only some cells of the nightly matrix
+    audit: bool = (
+        False  # try the example of every shipped rule, and not only of those that are used
+    )
+
+    def __post_init__(self) -> None:
+        for name in ("timeout", "jobs", "memory", "fuzz_count", "fuzz_time"):
+            value = getattr(self, name)
+            if value is not None and not 0 < value < math.inf:
+                raise InputError(f"--{name.removeprefix('fuzz_')} must be above zero, not {value}")
+        if self.shard and not 1 <= self.part[0] <= self.part[1]:
+            raise InputError(
+                f"--shard takes I/N with I from 1 to N, such as 2/4, not {self.shard!r}"
+            )
+
+    @property
+    def part(self) -> tuple[int, int]:
+        index, _, count = (self.shard or "1/1").partition("/")
+        return (int(index), int(count)) if index.isdecimal() and count.isdecimal() else (0, 0)
+
+    def anchored(self, specs: list[str]) -> "Settings":
+        """The same settings, with paths that hold from any folder."""
+        files = [str(Path(file).absolute()) for file in self.known_issues]
+        baseline = str(Path(self.baseline).absolute()) if self.baseline else None
+        return replace(self, backends=specs, known_issues=files, baseline=baseline)
+
+
+def fuzzing(
+    settings: Settings, seed: int | None, time: float | None, count: int | None
+) -> Settings:
+    if seed is None and settings.shard:
+        raise InputError("the shards of a fuzz run need one --seed")
+    seed = random.randrange(10**6) if seed is None else seed
+    time = 60 if time is None and count is None else time
+    return replace(settings, fuzz_seed=seed, fuzz_time=time, fuzz_count=count)

@@ -1,0 +1,26 @@
+"""The cases that a command is about."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from conformance.suite import loader
+from conformance.suite.case import Case
+from conformance.triage.known import load_rules
+
+Sources = str | Path | Iterable[str | Path | Case] | None
+
+
+def as_list(value: str | Path | Iterable[str | Path] | None) -> list[str]:
+    return [str(value)] if isinstance(value, str | Path) else list(map(str, value or ()))
+
+
+def gather(
+    sources: Sources, names: Sequence[str] = (), tags: Sequence[str] = (), where: str = ""
+) -> list[Case]:
+    """With no sources: the shipped corpus, and the example of each shipped known issue."""
+    if sources is None:
+        sources = [loader.corpus_folder(), *(rule.example for rule in load_rules())]
+    items = [sources] if isinstance(sources, str | Path) else list(sources)
+    loaded = loader.load(item for item in items if not isinstance(item, Case))
+    cases = loader.distinct([*loaded, *(item for item in items if isinstance(item, Case))])
+    return loader.select(cases, as_list(names), as_list(tags), where)

@@ -1,0 +1,1 @@
+"""Generators paired with runtimes."""

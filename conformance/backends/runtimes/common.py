@@ -1,0 +1,30 @@
+"""What runtimes share.
+
+A runtime module defines:
+
+- `start(**options) -> str`: gets a new process ready, and returns the framework's version.
+- `load(program, arguments, **options)`: compiles one program with stock settings, for arguments
+  like these, and returns a function from arguments to results. It may carry a `route`.
+- `run_many(programs, calls, **options)`, optionally: compiles several programs together, and calls
+  each with each of its argument lists. If it raises, the runner splits the batch.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+Arrays = list[Any]
+Run = Callable[[Arrays], Arrays]
+
+
+def main_of(program: str) -> Any:
+    """The function `main` of a program that is Python source."""
+    namespace: dict[str, Any] = {}
+    exec(program, namespace)
+    return namespace["main"]
+
+
+def with_route(run: Run, route: str) -> Run:
+    vars(run)["route"] = route
+    return run

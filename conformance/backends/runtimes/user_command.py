@@ -1,0 +1,69 @@
+"""A user's command, which reads a program and .npy inputs, and writes .npy outputs."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+from collections import deque
+from pathlib import Path
+from typing import Any
+
+import ml_dtypes
+import numpy as np
+
+from conformance.backends.runtimes.common import Arrays, Run
+
+UNSUPPORTED = 77
+
+
+def start(command: list[str], folder: str, env: dict[str, str], version: str, **_: Any) -> str:
+    executable = os.path.join(folder, command[0]) if os.sep in command[0] else command[0]
+    if not shutil.which(executable, path=env.get("PATH")):
+        raise FileNotFoundError(f"{command[0]} is not an executable file or a command on PATH")
+    return version
+
+
+def _call(words: list[str], folder: str, env: dict[str, str]) -> None:
+    pipes: Any = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with subprocess.Popen(words, cwd=folder, env={**os.environ, **env}, **pipes) as process:
+        assert process.stdout
+        tail = b"".join(deque(iter(lambda: process.stdout.read(2048), b""), 2))  # type: ignore[union-attr]
+    if process.returncode < 0:  # die the same way, so that it counts as a crash
+        os.write(2, tail)
+        if process.returncode != -signal.SIGKILL:
+            signal.signal(-process.returncode, signal.SIG_DFL)
+        signal.raise_signal(-process.returncode)
+    if process.returncode:
+        error = NotImplementedError if process.returncode == UNSUPPORTED else RuntimeError
+        raise error(f"exit status {process.returncode}: {tail.decode(errors='replace')}")
+
+
+def load(
+    program: str | bytes,
+    arguments: Arrays,
+    command: list[str],
+    folder: str,
+    env: dict[str, str],
+    **_: Any,
+) -> Run:
+    def run(arguments: Arrays) -> Arrays:
+        with tempfile.TemporaryDirectory() as scratch:
+            file = Path(scratch, "program.mlir" if isinstance(program, str) else "program.tflite")
+            file.write_bytes(program.encode() if isinstance(program, str) else program)
+            inputs = [f"{scratch}/input{n}.npy" for n in range(len(arguments))]
+            for path, array in zip(inputs, arguments):
+                np.save(path, array)
+            words = [
+                word.replace("{program}", str(file)).replace("{outputs}", scratch)
+                for template in command
+                for word in (inputs if template == "{inputs}" else [template])
+            ]
+            _call(words, folder, env)
+            count = len(list(Path(scratch).glob("output*.npy")))
+            arrays = [np.load(f"{scratch}/output{n}.npy") for n in range(count)]
+        return [a.view(ml_dtypes.bfloat16) if a.dtype == "V2" else a for a in arrays]
+
+    return run

@@ -1,0 +1,41 @@
+"""A user's Python function."""
+
+from __future__ import annotations
+
+import importlib.util
+import sys
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from conformance.backends.runtimes.common import Arrays, Run, main_of
+
+
+@cache
+def _module(path: str) -> Any:
+    sys.path.insert(0, str(Path(path).parent))  # so that it can import its neighbours
+    spec = importlib.util.spec_from_file_location("user_kernels", path)
+    assert spec and spec.loader
+    sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def start(path: str, name: str) -> str:
+    if not callable(getattr(_module(path), name, None)):
+        raise LookupError(f"{path} has no function {name!r}")
+    return str(getattr(_module(path), "__version__", ""))
+
+
+def load(program: str, arguments: Arrays, path: str, name: str) -> Run:
+    main, kernel = main_of(program), getattr(_module(path), name)
+
+    def run(arguments: Arrays) -> Arrays:
+        results = main(kernel, *arguments)
+        if not isinstance(results, (list, tuple)):
+            raise TypeError(f"{name} must return a list of arrays, not {type(results).__name__}")
+        return list(map(np.asarray, results))
+
+    return run

@@ -1,0 +1,111 @@
+"""The commands that list, write out and compare. Imports wait until a command needs them."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+from conformance.cli import options as o
+
+
+def cases(
+    paths: o.Paths = None, name: o.Names = None, tag: o.Tags = None, where: o.Where = ""
+) -> None:
+    """List cases."""
+    from conformance.api.sources import gather
+    from conformance.cli.display import printable
+
+    chosen = gather(paths or None, name or (), tag or (), where)
+    for case in chosen:
+        op = case.op
+        kinds = " ".join(f"{d.short} {r.name}" for d, r in zip(op.dtypes, op.reducers, strict=True))
+        invalid = f" invalid: {case.invalid}" * bool(case.invalid)
+        geometry = f"{list(op.shape)} window {list(op.window_dimensions)}"
+        print(printable(f"{case.id}  {case.name}  {kinds} {geometry}{invalid}"))
+    print(f"{len(chosen):,} cases in {len({case.op for case in chosen}):,} programs")
+
+
+def backends(
+    names: Annotated[list[str] | None, Argument(help="Show these backends' limits.")] = None,
+) -> None:
+    """List backends, or the limits of some."""
+    from conformance.backends.choose import choose
+    from conformance.backends.table import DEFAULT
+    from conformance.cli.display import say
+
+    for backend in choose(names or ["all"]):
+        say(f"{backend.name:22}{backend.summary}{' (default)' * (backend.name in DEFAULT)}")
+        for condition, reason in (backend.limits | backend.refusals).items() if names else ():
+            say(f"  unsupported: {reason} ({condition})")
+
+
+def emit(
+    out: Annotated[Path, Option(help="Gets a folder for each case.")],
+    paths: o.Paths = None,
+    backend: o.Backends = None,
+    name: o.Names = None,
+    tag: o.Tags = None,
+    where: o.Where = "",
+) -> None:
+    """Write each case's programs, inputs and reference results."""
+    from conformance.api import catalogue
+    from conformance.cli.display import say
+
+    folders = catalogue.emit(
+        paths or None, out, backend or (), names=name or (), tags=tag or (), where=where
+    )
+    say(f"Wrote {len(folders):,} cases to {out}")
+
+
+def import_(
+    files: Annotated[
+        list[Path], Argument(help="StableHLO or MHLO text, bytecode, or .tflite models.")
+    ],
+    out: Annotated[Path, Option(help="The case file to write.")],
+) -> None:
+    """Turn the reduce_window ops in models into cases."""
+    from conformance.api.catalogue import import_files
+    from conformance.cli.display import printable, say
+
+    imported = import_files(files, out)
+    for note in imported.left_out:
+        print(printable(f"left out: {note}"), file=sys.stderr)
+    say(f"Wrote {len(imported.cases):,} cases to {out}; {imported.duplicates:,} duplicates merged")
+
+
+def diff(
+    old: o.Folder,
+    new: o.Folder,
+    old_backend: Annotated[str | None, Option(help="Compare only this backend of OLD.")] = None,
+    new_backend: Annotated[str | None, Option(help="Compare only this backend of NEW.")] = None,
+    every: Annotated[bool, Option("--all", help="List every change, not 50 of each kind.")] = False,
+) -> None:
+    """Show what changed between two runs. Exits 1 on a regression."""
+    from conformance.api.releases import changes
+    from conformance.cli.display import show_changes
+
+    found = changes(old, new, old_backend, new_backend)
+    show_changes(found, None if every else 50)
+    raise Exit(int(any(change["change"] == "regressed" for change in found)))
+
+
+def bisect(
+    path: Annotated[Path, Argument(help="A case file, such as a finding's minimal.yaml.")],
+    backend: Annotated[str, Option("--backend", "-b", help="A built-in backend.")],
+    versions: Annotated[str, Option(help="Releases, separated by commas.")],
+    name: o.Names = None,
+    timeout: o.Timeout = 60,
+) -> None:
+    """Find the first release on which a case fails."""
+    from conformance.api import releases
+    from conformance.cli.display import say
+
+    result = releases.bisect(
+        path, backend, versions.split(","), names=name or (), timeout=timeout, tell=say
+    )
+    if result.skipped:
+        say(f"not ruled out, as they would not install: {', '.join(result.skipped)}")
+    if result.first_bad and not result.last_good:
+        say("no earlier release was seen to be good, so the fault may be older")
+    say(f"first bad: {result.first_bad}" if result.first_bad else "no bad release")

@@ -1,0 +1,42 @@
+"""The `conformance` command."""
+
+import signal
+import sys
+
+import typer
+
+from conformance.cli import inspecting, running
+from conformance.errors import InputError, StartError
+
+app = typer.Typer(
+    help="Check reduce_window on JAX, TFLite, TVM, IREE or your own kernel.\n\n"
+    "Exit status: 0 nothing new, 1 a new failure, 2 bad input, 3 an incomplete run.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    *(running.run, running.fuzz, inspecting.cases, inspecting.backends, inspecting.emit),
+    *(inspecting.import_, inspecting.diff, inspecting.bisect),
+    *(running.nightly, running.resume, running.merge, running.report),
+):
+    app.command(command.__name__.rstrip("_"))(command)
+
+_INTERRUPTED = 130  # what typer exits with
+
+
+def main() -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app()
+    except SystemExit as stop:
+        sys.exit(3 if stop.code == _INTERRUPTED else stop.code)
+    except (InputError, StartError, OSError) as error:
+        from conformance.cli.display import printable
+
+        print(printable(f"error: {error}"), file=sys.stderr)
+        sys.exit(2 if isinstance(error, InputError) else 3)

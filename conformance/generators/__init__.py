@@ -1,0 +1,1 @@
+"""Turn an op into a program. No generator imports a framework."""

@@ -1,0 +1,133 @@
+"""Writing a .tflite file with the schema's generated classes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import flatbuffers
+import numpy as np
+import tflite
+
+from conformance.spec.dtypes import Array
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table of the schema. Fields hold numbers, text, arrays, tables or lists of tables."""
+
+    kind: str
+    fields: dict[str, Any]
+
+
+def _indices(values: Sequence[int]) -> Array:
+    return np.array(values, np.int32)
+
+
+def _write(builder: flatbuffers.Builder, value: Any) -> Any:
+    if isinstance(value, Table):
+        written = {name: _write(builder, content) for name, content in value.fields.items()}
+        getattr(tflite, f"{value.kind}Start")(builder)
+        for name, content in written.items():
+            getattr(tflite, f"{value.kind}Add{name}")(builder, content)
+        return builder.EndObject()
+    if isinstance(value, list):
+        offsets = [_write(builder, item) for item in value]
+        builder.StartVector(4, len(offsets), 4)
+        for offset in reversed(offsets):
+            builder.PrependUOffsetTRelative(offset)
+        return builder.EndVector()
+    if isinstance(value, bytes):
+        builder.Prep(16, len(value))  # the interpreter reads constants in place
+        return builder.CreateByteVector(value)
+    if isinstance(value, np.ndarray):
+        return builder.CreateNumpyVector(value)
+    return builder.CreateString(value) if isinstance(value, str) else value
+
+
+@dataclass
+class Model:
+    buffers: list[bytes] = field(default_factory=lambda: [b""])
+    opcodes: list[str] = field(default_factory=list)
+    graphs: list["Graph"] = field(default_factory=list)
+
+    def graph(self) -> "Graph":
+        self.graphs.append(Graph(self))
+        return self.graphs[-1]
+
+    def to_bytes(self) -> bytes:
+        codes = [getattr(tflite.BuiltinOperator, name) for name in self.opcodes]
+        root = {
+            "Version": 3,
+            "OperatorCodes": [
+                Table("OperatorCode", {"BuiltinCode": c, "DeprecatedBuiltinCode": min(c, 127)})
+                for c in codes
+            ],
+            "Subgraphs": [graph.table() for graph in self.graphs],
+            "Buffers": [Table("Buffer", {"Data": data} if data else {}) for data in self.buffers],
+        }
+        builder = flatbuffers.Builder(1024)
+        builder.Finish(_write(builder, Table("Model", root)), b"TFL3")
+        return bytes(builder.Output())
+
+
+@dataclass
+class Graph:
+    model: Model
+    tensors: list[Table] = field(default_factory=list)
+    operators: list[Table] = field(default_factory=list)
+    inputs: list[int] = field(default_factory=list)
+    outputs: list[int] = field(default_factory=list)
+    route: list[str] = field(default_factory=list)
+
+    def tensor(self, shape: Sequence[int], dtype: str, buffer: int = 0) -> int:
+        fields = {
+            "Shape": _indices(shape),
+            "Type": getattr(tflite.TensorType, dtype.upper()),
+            "Buffer": buffer,
+            "Name": f"t{len(self.tensors)}",
+        }
+        self.tensors.append(Table("Tensor", fields))
+        return len(self.tensors) - 1
+
+    def input(self, shape: Sequence[int], dtype: str) -> int:
+        self.inputs.append(self.tensor(shape, dtype))
+        return self.inputs[-1]
+
+    def constant(self, array: Array) -> int:
+        self.model.buffers.append(array.tobytes())
+        return self.tensor(array.shape, array.dtype.name, len(self.model.buffers) - 1)
+
+    def apply(
+        self,
+        opcode: str,
+        inputs: list[int],
+        shape: Sequence[int],
+        dtype: str,
+        options: Table | None = None,
+    ) -> int:
+        """Add an operator with one output, and return that output."""
+        if opcode not in self.model.opcodes:
+            self.model.opcodes.append(opcode)
+        output = self.tensor(shape, dtype)
+        fields: dict[str, Any] = {
+            "OpcodeIndex": self.model.opcodes.index(opcode),
+            "Inputs": _indices(inputs),
+            "Outputs": _indices([output]),
+        }
+        if options:
+            union = (
+                "BuiltinOptions2"
+                if hasattr(tflite.BuiltinOptions2, options.kind)
+                else "BuiltinOptions"
+            )
+            fields |= {
+                f"{union}Type": getattr(getattr(tflite, union), options.kind),
+                union: options,
+            }
+        self.operators.append(Table("Operator", fields))
+        self.route.append(opcode)
+        return output
+
+    def table(self) -> Table:
+        ends = {"Inputs": _indices(self.inputs), "Outputs": _indices(self.outputs)}
+        return Table("SubGraph", {"Tensors": self.tensors, "Operators": self.operators, **ends})

@@ -1,0 +1,157 @@
+"""StableHLO and MHLO text, valid or not."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from conformance.generators.program import Program
+from conformance.spec.dtypes import DTYPES, Array, parts
+from conformance.spec.op import VECTORS, Op, ValueType
+from conformance.spec.reducers import Reducer
+
+Value = tuple[str, ValueType]
+_OPS = {
+    "add": "add",
+    "mul": "multiply",
+    "min": "minimum",
+    "max": "maximum",
+    "and": "and",
+    "or": "or",
+}
+
+
+def _type(value: ValueType) -> str:
+    tensor = f"tensor<{ValueType(value.dtype, value.shape)}>"
+    return {"tensor": tensor, "scalar": value.dtype.mlir, "tuple": f"tuple<{tensor}>"}[value.form]
+
+
+def _names(values: Sequence[Value]) -> str:
+    return ", ".join(name for name, _ in values)
+
+
+def _types(values: Sequence[Value]) -> str:
+    return ", ".join(_type(value_type) for _, value_type in values)
+
+
+def _declared(values: Sequence[Value]) -> str:
+    return ", ".join(f"{name}: {_type(value_type)}" for name, value_type in values)
+
+
+def _named(prefix: str, types: Sequence[ValueType]) -> list[Value]:
+    return [(f"%{prefix}{n}", value_type) for n, value_type in enumerate(types)]
+
+
+def _literal(scalar: Array) -> str:
+    if scalar.dtype.kind in "biu":
+        return str(scalar).lower()
+    # Bit patterns are exact, and the only way to write infinities and NaN.
+    reals = parts(scalar) if scalar.dtype.kind == "c" else [scalar]
+    words = [f"0x{int(x.view(f'u{x.itemsize}')):0{2 * x.itemsize}X}" for x in reals]
+    return words[0] if len(words) == 1 else f"({', '.join(words)})"
+
+
+class _Block:
+    def __init__(self, dialect: str, prefix: str) -> None:
+        self.dialect, self.prefix = dialect, prefix
+        self.lines: list[str] = []
+
+    def emit(self, text: str, result: ValueType) -> Value:
+        name = f"%{self.prefix}{len(self.lines)}"
+        self.lines.append(f"{name} = {text}")
+        return name, result
+
+    def call(self, op: str, *operands: Value, result: ValueType | None = None) -> Value:
+        result = result or operands[-1][1]
+        signature = f"({_types(operands)}) -> {_type(result)}"
+        return self.emit(f'"{self.dialect}.{op}"({_names(operands)}) : {signature}', result)
+
+    def compare(self, direction: str, *pair: Value) -> Value:
+        result = ValueType(DTYPES["bool"], pair[0][1].shape)
+        signature = f"({_types(pair)}) -> {_type(result)}"
+        return self.emit(
+            f"{self.dialect}.compare {direction}, {_names(pair)} : {signature}", result
+        )
+
+    def constant(self, scalar: Array, result: ValueType) -> Value:
+        return self.emit(
+            f"{self.dialect}.constant dense<{_literal(scalar)}> : {_type(result)}", result
+        )
+
+    def reduce(self, reducer: Reducer, a: Value, b: Value) -> Value:
+        if reducer.name in _OPS:
+            return self.call(_OPS[reducer.name], a, b)
+        gap = self.call("subtract", a, b)
+        decay = self.call("exponential", self.call("negate", self.call("abs", gap)))
+        total = self.call("add", self.call("maximum", a, b), self.call("log_plus_one", decay))
+        return self.call("select", self.compare("NE", gap, gap), self.call("add", a, b), total)
+
+    def pick(self, reducer: Reducer, a: Sequence[Value], b: Sequence[Value]) -> list[Value]:
+        first = self.compare(reducer.compare, a[0], b[0])
+        if reducer.indexed:
+            tie = self.call("and", self.compare("EQ", a[0], b[0]), self.compare("LT", a[1], b[1]))
+            first = self.call("or", first, tie)
+        return [self.call("select", first, *pair) for pair in zip(a, b, strict=True)]
+
+    def anything(self, wanted: ValueType, arguments: Sequence[Value]) -> Value:
+        """Some value of a type, for a body that is only there to be verified."""
+        if wanted.form == "tuple":
+            element = self.anything(ValueType(wanted.dtype, wanted.shape), arguments)
+            return self.call("tuple", element, result=wanted)
+        matching = [value for value in arguments if value[1] == wanted]
+        if len(matching) > 1 and wanted.form == "tensor":
+            return self.call("add", *matching[:2])
+        return matching[0] if matching else self.constant(np.zeros((), wanted.dtype.numpy), wanted)
+
+
+def _body(op: Op, dialect: str) -> list[str]:
+    block, count = _Block(dialect, "v"), len(op.dtypes)
+    arguments = _named("a", op.types["body_arguments"])
+    left, right = arguments[:count], arguments[count:]
+    if op.signature.body_arguments is not None or op.signature.body_results is not None:
+        results = [block.anything(wanted, arguments) for wanted in op.types["body_results"]]
+    elif op.joint:
+        results = block.pick(op.reducers[0], left, right)
+    else:
+        results = list(map(block.reduce, op.reducers, left, right))
+    closing = f'"{dialect}.return"({_names(results)}) : ({_types(results)}) -> ()'
+    return [f"^bb0({_declared(arguments)}):", *(f"  {line}" for line in (*block.lines, closing))]
+
+
+def _dense(values: Array) -> str:
+    sizes = "x".join(map(str, values.shape))
+    return f"dense<{values.tolist() if values.size else ''}> : tensor<{sizes}xi64>"
+
+
+def _attributes(op: Op, dialect: str) -> str:
+    def vector(values: tuple[int, ...]) -> str:
+        if dialect == "mhlo":
+            return _dense(np.array(values))
+        return f"array<i64{': ' * bool(values)}{', '.join(map(str, values))}>"
+
+    written = {key: vector(getattr(op, key)) for key in VECTORS}
+    written["padding"] = _dense(np.array(op.padding) if op.padding else np.empty((0, 2)))
+    return ", ".join(f"{key} = {text}" for key, text in written.items() if key not in op.omitted)
+
+
+def generate(op: Op, dialect: str = "stablehlo") -> Program:
+    types, block = op.types, _Block(dialect, "init")
+    inputs, results = _named("x", types["inputs"]), _named("r", types["results"])
+    if op.takes_inits:
+        inits = _named("init", types["inits"])
+    else:
+        inits = list(map(block.constant, op.init_arrays, types["inits"]))
+    operands = inputs + inits
+    lines = [
+        *block.lines,
+        f'{_names(results)}{" = " * bool(results)}"{dialect}.reduce_window"({_names(operands)}) ({{',
+        *_body(op, dialect),
+        f"}}) {{{_attributes(op, dialect)}}} : ({_types(operands)}) -> ({_types(results)})",
+        f"func.return {_names(results)}{' : ' * bool(results)}{_types(results)}",
+    ]
+    header = f"func.func @main({_declared(operands if op.takes_inits else inputs)}) -> ({_types(results)})"
+    text = f"{header} {{\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
+    return Program(text, ".mlir", f"{dialect}.reduce_window")
+
+
+def mhlo(op: Op) -> Program:
+    return generate(op, "mhlo")

@@ -1,0 +1,1 @@
+"""Turn the reduce_window ops of a model into cases."""

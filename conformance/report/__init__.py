@@ -1,0 +1,1 @@
+"""The files that are derived from a run's record."""

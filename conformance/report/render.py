@@ -1,0 +1,46 @@
+"""Templates, and the escaping that keeps users' text as text."""
+
+import html
+import re
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
+
+from conformance.runner.rows import what_happened
+
+TEMPLATES = Path(__file__).parent / "templates"
+
+
+def markdown(text: object) -> str:
+    line = " ".join(str(text).split())
+    return html.escape(re.sub(r"([\\`*_\[\]|~$@!])", r"\\\1", line), quote=False)
+
+
+def fenced(text: str, language: str = "") -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{text.rstrip()}\n{fence}"
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES),
+        autoescape=select_autoescape(["html"]),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {
+        "md": markdown,
+        "fenced": fenced,
+        "count": "{:,}".format,
+        "happened": what_happened,
+    }
+    return environment
+
+
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(**values)

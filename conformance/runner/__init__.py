@@ -1,0 +1,1 @@
+"""Execute cases in worker processes and keep the record."""

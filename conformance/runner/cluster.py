@@ -1,0 +1,74 @@
+"""An executor that spreads batches over a Dask cluster. Judging and the record stay here."""
+
+import contextlib
+from functools import partial
+from typing import Any
+
+from conformance.backends.backend import Backend
+from conformance.errors import StartError
+from conformance.runner.outcome import Outcome
+from conformance.runner.pool import Job, Outcomes, Pool
+
+_CONNECT_SECONDS = 15
+
+
+def _call(timeout: float, memory_gib: float | None, method: str, *arguments: Any) -> Any:
+    """Runs on a Dask worker, which keeps a warm pool for as long as it lives."""
+    from distributed import get_worker
+
+    worker = get_worker()
+    pools = vars(worker).setdefault("conformance_pools", {})
+    pool = pools.setdefault((timeout, memory_gib), Pool(worker.state.nthreads, timeout, memory_gib))
+    result = getattr(pool, method)(*arguments)
+    return list(result) if method == "execute" else result
+
+
+def _release(dask_worker: Any) -> None:
+    for pool in vars(dask_worker).get("conformance_pools", {}).values():
+        pool.release_idle()
+
+
+class Cluster:
+    """Dask runs the batch of a lost worker again, and each batch's answer is taken once."""
+
+    def __init__(self, address: str, timeout: float, memory_gib: float | None) -> None:
+        self._limits = timeout, memory_gib
+        try:
+            from distributed import Client
+
+            self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            self._client.wait_for_workers(1, _CONNECT_SECONDS)
+        except ImportError:
+            raise StartError("--dask needs the extra `dask`: pip install distributed") from None
+        except (OSError, ValueError) as error:
+            raise StartError(f"no Dask cluster with workers at {address}: {error}") from None
+        self.slots = sum(self._client.nthreads().values())
+
+    def _remote(self, method: str, *arguments: Any) -> Any:
+        try:
+            future = self._client.submit(
+                partial(_call, *self._limits, method, *arguments), pure=False
+            )
+            while True:
+                with contextlib.suppress(TimeoutError):
+                    return future.result(_CONNECT_SECONDS)
+                self._client.wait_for_workers(1, _CONNECT_SECONDS * 8)
+        except StartError:
+            raise
+        except Exception as error:
+            raise StartError(f"the Dask cluster failed: {error!r}") from None
+
+    def start(self, backend: Backend) -> str:
+        return str(self._remote("start", backend))
+
+    def execute(self, backend: Backend, jobs: list[Job]) -> Outcomes:
+        return iter(self._remote("execute", backend, jobs))
+
+    def run_script(self, backend: Backend, source: str) -> Outcome:
+        outcome: Outcome = self._remote("run_script", backend, source)
+        return outcome
+
+    def close(self) -> None:
+        with contextlib.suppress(OSError):
+            self._client.run(_release)
+        self._client.close()

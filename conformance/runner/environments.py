@@ -1,0 +1,104 @@
+"""Cached virtual environments, each with one release of one framework."""
+
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from filelock import FileLock
+from packaging.version import Version
+from platformdirs import user_cache_path
+from uv import find_uv_bin
+
+from conformance.backends.backend import Backend
+from conformance.errors import StartError
+from conformance.runner.server import die_with_parent
+
+
+def interpreter(backend: Backend) -> str:
+    """The Python that runs this backend, installed first if need be."""
+    if not backend.release:
+        return backend.python or sys.executable
+    release = _newest(backend) if backend.release == "latest" else backend.release
+    requirements = _requirements(backend, release)
+    digest = hashlib.sha256(" ".join(requirements).encode()).hexdigest()[:8]
+    cache = Path(
+        os.environ.get("CONFORMANCE_CACHE") or user_cache_path("reduce-window-conformance")
+    )
+    folder = cache.absolute() / f"{_distribution(backend)}-{release}-{digest}"
+    cache.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder}.lock"):
+        if not ((folder / "complete").exists() and (folder / "bin/python").exists()):
+            _install(folder, requirements)
+            (folder / "complete").touch()
+    return str(folder / "bin/python")
+
+
+def _distribution(backend: Backend) -> str:
+    return re.split(r"[\[{]", backend.packages[0])[0]
+
+
+def _requirements(backend: Backend, release: str) -> list[str]:
+    requirements = [package.format(f"=={release}") for package in backend.packages]
+    if _distribution(backend) == "jax" and Version(release) < Version("0.4.26"):
+        requirements += ["numpy<2", "scipy<1.13"]  # their metadata allows releases that break them
+    return [*requirements, "numpy", "ml_dtypes"]
+
+
+def _uv(*arguments: str | Path, stdin: str = "") -> subprocess.CompletedProcess[str]:
+    command = [find_uv_bin(), "--quiet", "--color=never", *arguments]
+    return subprocess.run(
+        command, input=stdin, capture_output=True, text=True, preexec_fn=die_with_parent
+    )
+
+
+def _pythons() -> list[str]:
+    """This interpreter first; a release may need an older or a newer one."""
+    pyenv = Path(os.environ.get("PYENV_ROOT", "~/.pyenv")).expanduser()
+    found = [sys.executable]
+    for minor in sorted(range(9, 16), key=lambda minor: abs(minor - 0.1 - sys.version_info.minor)):
+        if minor != sys.version_info.minor:
+            installed = [str(path) for path in pyenv.glob(f"versions/3.{minor}.*/bin/python")]
+            found += (
+                installed[:1] or _uv("python", "find", "--system", f"3.{minor}").stdout.splitlines()
+            )
+    return found
+
+
+def _newest(backend: Backend) -> str:
+    name, releases, reason = _distribution(backend), [], ""
+    for python in _pythons():
+        resolved = _uv(
+            "pip",
+            "compile",
+            "-",
+            "--no-deps",
+            "--no-header",
+            "--only-binary=:all:",
+            "--python",
+            python,
+            stdin=name,
+        )
+        releases += re.findall(rf"^{name}==(\S+)", resolved.stdout, re.MULTILINE)
+        reason = reason or resolved.stderr
+    if not releases:
+        raise StartError(f"cannot find a release of {name}:\n{reason.strip()}")
+    return str(max(releases, key=Version))
+
+
+def _install(folder: Path, requirements: list[str]) -> None:
+    reasons = []
+    for python in _pythons():
+        shutil.rmtree(folder, ignore_errors=True)
+        result = _uv("venv", "--python", python, folder)
+        if not result.returncode:
+            options = ("--python", folder, "--only-binary=:all:", "--compile-bytecode")
+            result = _uv("pip", "install", *options, *requirements)
+        if not result.returncode:
+            return
+        reasons.append(result.stderr.strip())
+    shutil.rmtree(folder, ignore_errors=True)
+    raise StartError(f"cannot install {requirements[0]} with any Python here:\n{reasons[0]}")

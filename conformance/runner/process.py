@@ -1,0 +1,190 @@
+"""The parent's handles on a fork server and on its workers."""
+
+import contextlib
+import os
+import selectors
+import signal
+import socket
+import subprocess
+import tempfile
+import threading
+import time
+from multiprocessing import Pipe
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from conformance.errors import StartError
+from conformance.runner.wire import encode
+
+START_TIMEOUT = 300
+_TAIL_BYTES = 2000
+_ENVIRONMENT = {
+    "PYTHONUNBUFFERED": "1",
+    "TF_CPP_MIN_LOG_LEVEL": "2",
+    "XLA_PYTHON_CLIENT_PREALLOCATE": "false",  # several workers may share a GPU
+}
+
+
+class RefusedError(Exception):
+    """The request raised an exception in the worker, which lives on."""
+
+    def __init__(self, message: str, unimplemented: bool) -> None:
+        super().__init__(message)
+        self.unimplemented = unimplemented
+
+
+class DiedError(Exception):
+    """The worker crashed, or was stopped for its time or its memory."""
+
+    def __init__(self, status: str, cause: str, signal_name: str = "", stderr: str = "") -> None:
+        super().__init__(cause)
+        self.status, self.signal, self.stderr = status, signal_name, stderr
+
+    @property
+    def from_outside(self) -> bool:
+        return self.signal in ("SIGKILL", "SIGTERM")
+
+
+class Server:
+    def __init__(self, python: str, runtime: str) -> None:
+        self._lock = threading.Lock()
+        self._failure: str | None = None
+        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self._control.settimeout(START_TIMEOUT)
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        with theirs:
+            self._process = subprocess.Popen(
+                [python, Path(__file__).with_name("server.py"), str(theirs.fileno()), runtime],
+                stdin=subprocess.DEVNULL,
+                stdout=self._log,
+                stderr=self._log,
+                pass_fds=[theirs.fileno()],
+                env=_ENVIRONMENT | dict(os.environ),
+                start_new_session=True,  # Ctrl-C is for the parent to handle
+            )
+
+    def wait_until_ready(self) -> None:
+        with self._lock:
+            if self._failure is None:
+                try:
+                    reply = self._control.recv(4096).decode(errors="replace")
+                except TimeoutError:
+                    reply = f"its import did not finish in {START_TIMEOUT} s"
+                if not reply and self.killed:
+                    raise DiedError("crash", "the fork server was killed", "SIGKILL")
+                self._log.seek(0)
+                log = self._log.read()[-_TAIL_BYTES:].decode(errors="replace")
+                self._failure = "" if reply == "ready" else reply or f"it died on import: {log}"
+        if self._failure:
+            raise StartError(self._failure)
+
+    @property
+    def killed(self) -> bool:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(1)
+        return self._process.returncode in (-signal.SIGKILL, -signal.SIGTERM)
+
+    @property
+    def gone(self) -> bool:
+        return not self._failure and self._process.poll() is not None
+
+    def ask(self, request: str, descriptors: list[int]) -> int:
+        with self._lock:
+            try:
+                socket.send_fds(self._control, [request.encode()], descriptors)
+                return int(self._control.recv(64))
+            except (OSError, ValueError):
+                self._process.kill()
+                self._process.wait()
+                raise DiedError("crash", "the fork server was killed", "SIGKILL") from None
+
+    def close(self) -> None:
+        with contextlib.suppress(OSError):
+            self._control.shutdown(socket.SHUT_RDWR)
+        if self._failure is None:  # still importing, so it has no workers and is not listening
+            self._process.kill()
+        self._process.wait()
+        self._control.close()
+        self._log.close()
+
+
+class Worker:
+    def __init__(self, server: Server, memory_limit: int) -> None:
+        self._server, self._memory_limit = server, memory_limit
+        self._connection, theirs = Pipe()
+        self._log, their_log = Pipe(duplex=False)
+        with theirs, their_log:
+            self._pid = server.ask("fork", [theirs.fileno(), their_log.fileno()])
+        self._tail = b""
+        self.alive = True
+        self.programs = 0
+
+    @property
+    def memory(self) -> int:
+        try:
+            return int(psutil.Process(self._pid).memory_info().rss)
+        except psutil.Error:
+            return 0
+
+    def request(self, timeout: float, *message: Any) -> Any:
+        self._tail = b""
+        try:
+            self._connection.send_bytes(encode(message))
+            self._await_reply(timeout)
+            kind, value = self._connection.recv()
+        except (EOFError, OSError):
+            raise self._obituary() from None
+        if kind != "ok":
+            raise RefusedError(value, kind == "unimplemented")
+        return value
+
+    def _await_reply(self, timeout: float) -> None:
+        """Drain the worker's output meanwhile, keeping only its end."""
+        checked = started = time.monotonic()
+        with selectors.PollSelector() as selector:
+            selector.register(self._connection, selectors.EVENT_READ)
+            selector.register(self._log, selectors.EVENT_READ)
+            while True:
+                ready = [key.fileobj for key, _ in selector.select(0.05)]
+                if self._log in ready:
+                    chunk = os.read(self._log.fileno(), 1 << 20)
+                    self._tail = (self._tail + chunk[-_TAIL_BYTES:])[-_TAIL_BYTES:]
+                    if not chunk:
+                        selector.unregister(self._log)
+                if self._connection in ready:
+                    return
+                now = time.monotonic()
+                if now - started > timeout:
+                    raise self._stopped("timeout", f"no answer in {timeout:g} s")
+                if now - checked > 0.05:
+                    checked = now
+                    if self.memory > self._memory_limit:
+                        limit = self._memory_limit / 2**30
+                        raise self._stopped(
+                            "crash", f"stopped at the memory limit of {limit:.3g} GiB"
+                        )
+
+    def _stopped(self, status: str, cause: str) -> DiedError:
+        self.close()
+        return DiedError(status, cause, stderr=self._tail.decode(errors="replace"))
+
+    def _obituary(self) -> DiedError:
+        code = self.close()
+        name = next((known.name for known in signal.Signals if known == -code), "")
+        cause = (
+            f"killed by {name or f'signal {-code}'}" if code < 0 else f"exited with status {code}"
+        )
+        return DiedError("crash", cause, name, self._tail.decode(errors="replace"))
+
+    def close(self) -> int:
+        """Stop the worker and whatever it started, and return its exit status."""
+        code = -signal.SIGKILL.value
+        if self.alive:
+            self.alive = False
+            with contextlib.suppress(DiedError):
+                code = self._server.ask(str(self._pid), [])
+            self._connection.close()
+            self._log.close()
+        return code

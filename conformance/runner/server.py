@@ -1,0 +1,155 @@
+"""The worker side: imports one framework once, then forks a worker whenever the parent asks.
+
+So a crash costs a fork and not an import. The server ends, and takes its workers along, when the
+parent's end of the socket closes, which also happens when the parent is killed.
+It runs as a script under any interpreter that has NumPy, ml_dtypes and the framework.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import fcntl
+import gc
+import importlib
+import importlib.util
+import os
+import resource
+import signal
+import socket
+import sys
+import tempfile
+import traceback
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+_PR_SET_PDEATHSIG = 1
+_LIBC = ctypes.CDLL(None)
+
+
+def die_with_parent() -> None:
+    _LIBC.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def describe(error: BaseException) -> str:
+    return f"{type(error).__name__}: {error}".strip()
+
+
+class Worker:
+    """Each public method is a request that the parent can make."""
+
+    def __init__(self, runtime: Any) -> None:
+        self.runtime = runtime
+
+    def start(self, options: dict[str, Any]) -> Any:
+        self.options = options
+        return self.runtime.start(**options)
+
+    def compile(self, program: Any, arguments: list[Any]) -> Any:
+        self.loaded = self.runtime.load(program, arguments, **self.options)
+        return getattr(self.loaded, "route", "")
+
+    def run(self, arguments: list[Any]) -> Any:
+        return self.loaded(arguments)
+
+    def batch(self, programs: list[Any], calls: list[Any]) -> Any:
+        return self.runtime.run_many(programs, calls, **self.options)
+
+    def script(self, source: str) -> None:
+        exec(source, {"__name__": "__main__"})
+
+
+def _serve(worker: Worker, connection: Connection) -> None:
+    from conformance.runner.wire import encode
+
+    while True:
+        request, *arguments = connection.recv()
+        try:
+            reply = encode(("ok", getattr(worker, request)(*arguments)))
+        except Exception as error:
+            kind = "unimplemented" if isinstance(error, NotImplementedError) else "error"
+            reply = encode((kind, describe(error)))
+        connection.send_bytes(reply)
+
+
+def _become_worker(runtime: Any, channel: int, log: int) -> None:
+    status = 1
+    try:
+        os.setsid()
+        die_with_parent()
+        os.dup2(log, 1)
+        os.dup2(log, 2)
+        os.set_inheritable(channel, False)
+        _serve(Worker(runtime), Connection(channel))
+    except SystemExit as stop:
+        status = stop.code if isinstance(stop.code, int) else int(stop.code is not None)
+        print(describe(stop), file=sys.stderr)
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        os._exit(status)
+
+
+def _reap(pid: int) -> int:
+    for kill in (os.killpg, os.kill):
+        with contextlib.suppress(ProcessLookupError):
+            kill(pid, signal.SIGKILL)
+    return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+
+
+def _fork_on_request(control: socket.socket, runtime: Any) -> None:
+    workers: set[int] = set()
+    try:
+        control.send(b"ready")
+        while True:
+            request, descriptors, _, _ = socket.recv_fds(control, 64, 2)
+            if not request:
+                return
+            if request == b"fork":
+                if not (answer := os.fork()):
+                    control.close()
+                    _become_worker(runtime, *descriptors)
+                workers.add(answer)
+                for descriptor in descriptors:
+                    os.close(descriptor)
+            else:
+                workers.remove(int(request))
+                answer = _reap(int(request))
+            control.send(str(answer).encode())
+    finally:
+        for pid in workers:
+            _reap(pid)
+
+
+def main(descriptor: str, runtime_name: str) -> None:
+    control = socket.socket(fileno=int(descriptor))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    # Import this package alone; the folder that holds it may hold other releases of frameworks.
+    sys.path[:] = [entry for entry in sys.path if entry != str(Path(__file__).parent)]
+    spec = importlib.util.spec_from_file_location(
+        "conformance", Path(__file__).parents[1] / "__init__.py"
+    )
+    assert spec
+    sys.modules["conformance"] = importlib.util.module_from_spec(spec)
+    # Until the import is done nothing reads the socket, so let its closing raise SIGIO, which kills.
+    fcntl.fcntl(control, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(control, fcntl.F_SETFL, os.O_ASYNC)
+    gc.disable()
+    try:
+        importlib.import_module("conformance.runner.wire")
+        runtime = importlib.import_module(f"conformance.backends.runtimes.{runtime_name}")
+    except Exception as error:
+        control.send(describe(error).encode()[:4000])
+        return
+    fcntl.fcntl(control, fcntl.F_SETFL, 0)
+    gc.freeze()  # workers then neither scan nor copy what the import made
+    gc.enable()
+    with tempfile.TemporaryDirectory(prefix="conformance-") as scratch:
+        os.environ["TMPDIR"] = tempfile.tempdir = scratch
+        _fork_on_request(control, runtime)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
+    os._exit(0)  # a framework's exit handlers take up to a second

@@ -1,0 +1,67 @@
+"""Conditions on a case, such as `float, min or max, not padding, elements >= 4096`."""
+
+import operator
+import re
+from collections.abc import Callable, Set
+from dataclasses import dataclass
+from functools import lru_cache
+
+from conformance.errors import unknown
+from conformance.spec.dtypes import SPELLINGS
+from conformance.spec.features import MEASURES, VOCABULARY
+from conformance.spec.op import Op
+
+_Test = Callable[[Op, Set[str]], bool]
+_COMPARISONS = {
+    ">=": operator.ge,
+    "<=": operator.le,
+    "==": operator.eq,
+    ">": operator.gt,
+    "<": operator.lt,
+}
+_NAMES = {name.lower(): name for name in VOCABULARY} | {w: d.name for w, d in SPELLINGS.items()}
+# `or` is also a reducer, so alternatives are matched in turn and not split.
+_ALTERNATIVE = re.compile(r"(not )?(\w+)(?: ?(>=|<=|==|>|<) ?(\d+))?(?: or (?=.)|$)")
+
+
+def _alternatives(clause: str) -> list[_Test]:
+    tests, position = [], 0
+    while position < len(clause):
+        match = _ALTERNATIVE.match(clause, position)
+        if not match:
+            raise ValueError(f"cannot read {clause!r}; separate features with commas or `or`")
+        tests.append(_test(*match.groups()))
+        position = match.end()
+    return tests
+
+
+def _test(negation: str | None, word: str, comparison: str | None, number: str) -> _Test:
+    negated = bool(negation)
+    if comparison:
+        if word not in MEASURES:
+            raise ValueError(unknown("measure", word, MEASURES))
+        compare, measure, bound = _COMPARISONS[comparison], MEASURES[word], int(number)
+        return lambda op, _: compare(measure(op), bound) != negated
+    if word not in _NAMES:
+        raise ValueError(unknown("feature", word, _NAMES))
+    name = _NAMES[word]
+    return lambda _, features: (name in features) != negated
+
+
+@lru_cache(maxsize=1024)
+def _clauses(text: str) -> list[list[_Test]]:
+    clauses = (" ".join(clause.lower().split()) for clause in text.split(","))
+    return [_alternatives(clause) for clause in clauses if clause]
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Holds when each comma-separated clause has an alternative that holds."""
+
+    text: str
+
+    def __post_init__(self) -> None:
+        _clauses(self.text)  # a mistake is reported where the condition is written
+
+    def holds(self, op: Op, features: Set[str]) -> bool:
+        return all(any(test(op, features) for test in clause) for clause in _clauses(self.text))

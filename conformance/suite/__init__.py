@@ -1,0 +1,1 @@
+"""Where cases come from: YAML files, data patterns and random draws."""

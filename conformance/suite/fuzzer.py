@@ -1,0 +1,51 @@
+"""An endless, seeded stream of cases, steered toward what it has tried least."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import combinations
+from random import Random
+
+from conformance.spec.features import COUNTED, op_features
+from conformance.spec.op import Op
+from conformance.suite.case import Case
+from conformance.suite.draw import draw_cases, draw_op
+
+_CANDIDATES = 3
+_PATIENCE = 3000  # draws, before an unsupported op is taken after all
+_KEEP_KNOWN = 0.1  # a known fault's neighbourhood may hold another
+
+
+def _pairs(op: Op) -> list[tuple[str, str]]:
+    return list(combinations(sorted(op_features(op) & COUNTED), 2))
+
+
+def stream(
+    seed: int,
+    supported: Callable[[Op], bool] = lambda _: True,
+    known: Callable[[Case], bool] = lambda _: False,
+) -> Iterator[Case]:
+    """No result feeds back into the stream, so it is the same on every machine."""
+    rng = Random(str(seed))
+    tried: Counter[tuple[str, str]] = Counter()
+    names: set[str] = set()
+
+    def candidate() -> Op:
+        for _ in range(_PATIENCE):
+            if supported(op := draw_op(rng)):
+                break
+        return op
+
+    def novelty(op: Op) -> float:
+        # Whole numbers add up alike in every Python release.
+        pairs = _pairs(op)
+        return sum(2**20 // (1 + tried[pair]) for pair in pairs) / len(pairs)
+
+    while True:
+        # Every other op is taken as drawn, or the common and simple ones would starve.
+        op = max((candidate() for _ in range(rng.choice((1, _CANDIDATES)))), key=novelty)
+        tried.update(_pairs(op))
+        keep_known = rng.random() < _KEEP_KNOWN
+        for case in draw_cases(rng, op, f"fuzz{seed}"):
+            if case.name not in names and (keep_known or not known(case)):
+                names.add(case.name)
+                yield case

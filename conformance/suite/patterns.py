@@ -1,0 +1,132 @@
+"""Named input data. Each value depends only on the pattern, the seed, the type and its position."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from conformance.spec.dtypes import Array, DType
+from conformance.spec.op import Shape
+
+
+class _Draw:
+    """SplitMix64 of each position; NumPy's own generators may change between releases."""
+
+    def __init__(self, size: int, seed: int, dtype: DType) -> None:
+        self.size, self.dtype, self._stream = size, dtype, seed * 16
+
+    def bits(self) -> Array:
+        self._stream += 1
+        offset = np.uint64(self._stream * 0xD1342543DE82EF95 % 2**64)
+        z = np.arange(self.size, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15) + offset
+        z = (z ^ (z >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
+        z = (z ^ (z >> 27)) * np.uint64(0x94D049BB133111EB)
+        return np.asarray(z ^ (z >> 31))
+
+    def below(self, bound: int) -> Array:
+        return (self.bits() % np.uint64(bound)).astype(np.int64)
+
+    def choice(self, *values: Any) -> Array:
+        return np.array(values, float if self.dtype.inexact else object)[self.below(len(values))]
+
+    def sprinkle(self, values: Array, into: Array, one_in: int) -> Array:
+        return np.where(self.below(one_in) == 0, values, into)
+
+    @property
+    def signed(self) -> bool:
+        return bool(self.dtype.range[0])
+
+
+def _scattered(draw: _Draw) -> Array:
+    """Whole numbers, small enough that sums stay exact, and varied enough to reveal position."""
+    bound = 2 if draw.dtype.family == "bool" else 29 if draw.dtype.numpy.itemsize < 4 else 997
+    return draw.below(bound) - (bound // 2 if draw.signed else 0)
+
+
+def _negative(draw: _Draw) -> Array:
+    if draw.dtype.family == "bool":
+        return np.asarray(draw.below(8) > 0)
+    return -1 - np.abs(_scattered(draw))  # an unsigned type wraps to its largest values
+
+
+def _random(draw: _Draw) -> Array:
+    if draw.dtype.inexact:
+        mantissa = 1 + (draw.bits() >> 12) * 2.0**-52
+        return np.asarray(mantissa * draw.choice(0.5, 1, -0.5, -1))
+    if draw.dtype.family == "bool":
+        return draw.below(2)
+    # Four bits short of the type, so that short sums do not overflow.
+    return draw.bits().view(np.int64 if draw.signed else np.uint64) >> 68 - draw.dtype.limits.bits
+
+
+def _extremes(draw: _Draw) -> Array:
+    if draw.dtype.family == "bool":
+        return draw.below(2)
+    top = draw.dtype.limits.max
+    if draw.dtype.inexact:
+        top, tiny = float(top), float(draw.dtype.limits.tiny)
+        return draw.choice(top, -top, top / 4, -top / 4, tiny, 1, -1, 0)
+    bottom = draw.dtype.limits.min
+    return draw.choice(top, top - 1, bottom, bottom + 1, top // 2 + 1, top // 2, 0, 1)
+
+
+def _cancelling(draw: _Draw) -> Array:
+    large = 4 / draw.dtype.roundoff
+    return draw.sprinkle(draw.choice(large, -large), draw.choice(1, 2, 3), 2)
+
+
+def _subnormals(draw: _Draw) -> Array:
+    step, tiny = float(draw.dtype.limits.smallest_subnormal), float(draw.dtype.limits.tiny)
+    return draw.choice(step, -step, 3 * step, tiny / 2, -tiny / 4, tiny, 0, 1)
+
+
+def _sparse(draw: _Draw) -> Array:
+    marks = draw.choice(1, -1 if draw.signed else 1)
+    return draw.sprinkle(marks, np.zeros(draw.size, int), 8)
+
+
+def _units(draw: _Draw) -> Array:
+    rare = draw.choice(2, 0.5) if draw.dtype.inexact else draw.choice(3, 2)
+    return draw.sprinkle(rare, draw.choice(1, 1, -1 if draw.signed else 1), 8)
+
+
+_Pattern = Callable[[_Draw], Array]
+
+
+def _floats_only(pattern: _Pattern) -> _Pattern:
+    return lambda draw: pattern(draw) if draw.dtype.inexact else _extremes(draw)
+
+
+PATTERNS: dict[str, _Pattern] = {
+    "count": lambda draw: np.arange(1, draw.size + 1),
+    "index": lambda draw: np.arange(draw.size),
+    "zeros": lambda draw: np.zeros(draw.size, int),
+    "ones": lambda draw: np.ones(draw.size, int),
+    "scattered": _scattered,
+    "negative": _negative,
+    "ties": lambda draw: draw.below(3),
+    "sparse": _sparse,
+    "units": _units,
+    "random": _random,
+    "extremes": _extremes,
+    "cancelling": _floats_only(_cancelling),
+    "with_nan": _floats_only(lambda d: d.sprinkle(d.choice(np.nan), _scattered(d), 6)),
+    "with_inf": _floats_only(lambda d: d.sprinkle(d.choice(np.inf, -np.inf), _scattered(d), 3)),
+    "minus_inf": _floats_only(lambda d: d.sprinkle(_scattered(d), d.choice(-np.inf), 6)),
+    "plus_inf": _floats_only(lambda d: d.sprinkle(_scattered(d), d.choice(np.inf), 6)),
+    "signed_zeros": _floats_only(lambda draw: draw.choice(0.0, -0.0, -0.0)),
+    "subnormals": _floats_only(_subnormals),
+}
+
+
+def generate(pattern: str, shape: Shape, dtype: DType, seed: int) -> Array:
+    draw = _Draw(math.prod(shape), seed, dtype)
+    values = PATTERNS[pattern](draw)
+    if dtype.family == "bool":
+        values = values % 2
+    with np.errstate(over="ignore"):
+        array = values.astype(dtype.numpy)
+    if dtype.family == "complex" and pattern not in ("count", "index", "ones", "units"):
+        array.imag = PATTERNS[pattern](draw)
+    return array.reshape(shape)

@@ -1,0 +1,79 @@
+"""Arrays in case files: nested lists, and .npy files."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from conformance.spec.dtypes import Array, DType, format_value, identical, parse_value
+from conformance.spec.op import Shape
+from conformance.suite.document import Node
+
+
+def is_npy(node: Node) -> bool:
+    return isinstance(node.value, str) and node.value.lower().endswith(".npy")
+
+
+def shape_of(node: Node) -> Shape:
+    if is_npy(node):
+        return tuple(_open_npy(node).shape)
+    sizes, value = [], node.value
+    while isinstance(value, list | tuple):
+        sizes.append(len(value))
+        value = value[0] if value else None
+    return tuple(sizes)
+
+
+def read_array(node: Node, what: str, shape: Shape, dtype: DType) -> Array:
+    if is_npy(node):
+        return _read_npy(node, what, shape, dtype)
+    if 0 in shape and node.value == []:
+        return np.empty(shape, dtype.numpy)
+    level = [node]
+    for size in shape:
+        for row in level:
+            if not row.is_list or len(row.value) != size:
+                found = f"a list of {len(row.value)}" if row.is_list else "a single value"
+                cause = f"found {found} where a list of {size} belongs"
+                raise row.error(f"{what} does not fit the shape {list(shape)}: {cause}")
+        level = [item for row in level for item in row.items(what)]
+    numbers = []
+    for item in level:
+        if item.is_list:
+            raise item.error(f"{what} does not fit the shape {list(shape)}: nested too deeply")
+        try:
+            numbers.append(parse_value(item.text(what), dtype))
+        except ValueError as error:
+            raise item.error(f"{what}: {error}") from None
+    return np.array(numbers, dtype.numpy).reshape(shape)
+
+
+def _open_npy(node: Node) -> Array:
+    try:
+        return np.lib.format.open_memmap(Path(node.file).parent / node.value, mode="r")
+    except (OSError, ValueError) as error:
+        raise node.error(f"cannot read {node.value}: {error}") from None
+
+
+def _read_npy(node: Node, what: str, shape: Shape, dtype: DType) -> Array:
+    stored = _open_npy(node)
+    if stored.shape != shape:
+        raise node.error(f"{what} has shape {list(stored.shape)}, not {list(shape)}")
+    if stored.dtype == np.dtype("V2") and dtype.name == "bfloat16":  # how NumPy saves bfloat16
+        stored = stored.view(dtype.numpy)
+    if stored.dtype != dtype.numpy and not np.can_cast(stored.dtype, dtype.numpy, "same_kind"):
+        raise node.error(f"{node.value} holds {stored.dtype}, not {dtype.name}")
+    with np.errstate(all="ignore"):
+        array = np.array(stored, dtype.numpy, order="C")
+        if not identical(array.astype(stored.dtype), np.asarray(stored)).all():
+            raise node.error(f"{dtype.name} cannot hold the {stored.dtype} values of {node.value}")
+    return array
+
+
+def nested_text(array: Array) -> Any:
+    """The array as nested lists of text, which `read_array` reads back exactly."""
+    if array.size == 0:
+        return []
+    if array.dtype.kind in "iu":
+        return array.astype(str).tolist()
+    return np.array([format_value(value) for value in array.flat]).reshape(array.shape).tolist()

@@ -1,0 +1,68 @@
+"""Cases written back as case files."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import yaml
+
+from conformance.spec.dtypes import Array
+from conformance.suite.case import Case, one_or_all, op_fields
+from conformance.suite.values import nested_text
+
+MAX_INLINE = 16_384
+
+
+class _Dumper(yaml.CSafeDumper):
+    """Writes no quotes around numbers held as text; the loader reads every scalar as text."""
+
+    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+def _represent_list(dumper: _Dumper, items: list[Any]) -> yaml.Node:
+    flow = not any(isinstance(item, dict) for item in items)
+    return dumper.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=flow)
+
+
+_Dumper.add_representer(list, _represent_list)
+_Dumper.add_representer(int, lambda dumper, number: dumper.represent_str(str(number)))
+
+
+def to_yaml(content: dict[str, Any]) -> str:
+    return yaml.dump(content, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
+
+
+def case_fields(case: Case, folder: Path, expected: Sequence[str | Array] = ()) -> dict[str, Any]:
+    """The case as a mapping. Large arrays are saved below `folder`, where its file will be."""
+
+    def written(arrays: Iterable[str | Array]) -> Any:
+        return one_or_all([own if isinstance(own, str) else _array(own, folder) for own in arrays])
+
+    optional = {"seed": case.seed, "invalid": case.invalid, "tags": list(case.tags)}
+    fields = {"name": case.name, **op_fields(case.op), "data": written(case.data)}
+    fields |= {key: value for key, value in optional.items() if value}
+    return fields | ({"expected": written(expected)} if expected else {})
+
+
+def _array(array: Array, folder: Path) -> Any:
+    if array.size <= MAX_INLINE:
+        return nested_text(array)
+    digest = hashlib.sha256(f"{array.dtype}{array.shape}".encode() + array.tobytes())
+    name = f"data/{digest.hexdigest()[:16]}.npy"
+    (folder / "data").mkdir(exist_ok=True)
+    np.save(folder / name, array)
+    return name
+
+
+def file_stem(name: str) -> str:
+    """A name that is safe as a path component, and that two different names never share."""
+    stem = re.sub(r"[^A-Za-z0-9_-]+", "_", name).strip("_-")[:60]
+    if stem == name.lower() == name:
+        return stem
+    return f"{stem or 'case'}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"

@@ -1,0 +1,1 @@
+"""Turn failing rows into findings, and compare runs."""

@@ -1,0 +1,120 @@
+"""From one backend's failing rows to a few faults."""
+
+import time
+from dataclasses import dataclass, field
+
+from conformance.runner.rows import Row
+from conformance.suite.case import Case
+from conformance.triage.bench import Bench
+from conformance.triage.known import Rule
+from conformance.triage.shrink import Shrinker, size_of
+from conformance.triage.symptoms import Symptom
+from conformance.triage.trigger import Trigger, trigger_of
+
+_FRESH_TRIES = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Failure:
+    case: Case
+    row: Row
+    symptom: Symptom  # the first that no known issue covers
+
+
+@dataclass
+class Fault:
+    case: Case  # the smallest that shows it
+    row: Row
+    cases: list[str]
+    shows: str = "alone"  # or "sometimes", or "in company"
+    rule: Rule | None = None
+    trigger: Trigger | None = None  # None unless shrinking finished
+    symptoms: list[Symptom] = field(default_factory=list)
+
+    def claims(self, failure: Failure) -> bool:
+        if failure.symptom.family not in [symptom.family for symptom in self.symptoms]:
+            return False
+        if bool(failure.case.invalid) != bool(self.case.invalid):
+            return False
+        case = failure.case
+        return not self.trigger or self.trigger.condition.holds(case.op, case.features)
+
+    def resembles(self, other: "Fault") -> bool:
+        if not self.trigger or not other.trigger or self.row["status"] != other.row["status"]:
+            return False
+        alike = {s.family for s in self.symptoms} & {s.family for s in other.symptoms}
+        same_needs = self.trigger.telling == other.trigger.telling
+        # One mistake gives wrong shapes on some inputs and wrong values on others.
+        geometric = self.row["status"] == "mismatch" and bool(self.trigger.telling)
+        comparable = alike or geometric or (same_needs and self.row["status"] == "error")
+        return bool(comparable) and self.trigger.resembles(other.trigger)
+
+    def absorb(self, other: "Fault") -> None:
+        assert self.trigger and other.trigger
+        self.trigger = self.trigger.widened(other.trigger)
+        self.cases += other.cases
+        self.symptoms += other.symptoms
+        if size_of(other.case) < size_of(self.case):
+            self.case, self.row = other.case, other.row
+
+
+def _urgency(failure: Failure) -> tuple[int, ...]:
+    """Plain wrong values come first, as their fault may account for the odd ones too."""
+    return failure.symptom.kind in ("nan", "zero_sign"), *size_of(failure.case)
+
+
+def group(bench: Bench, failures: list[Failure], seconds: float) -> list[Fault]:
+    """Shrink the simplest failure, set aside those that its trigger explains, and repeat."""
+    deadline = time.monotonic() + seconds
+    pending = sorted(failures, key=_urgency)
+    faults: list[Fault] = []
+    while pending:
+        first = pending.pop(0)
+        late = time.monotonic() > deadline
+        leftovers = [f for f in faults if not f.trigger and f.row["status"] == first.row["status"]]
+        if late and len(leftovers) >= 3:  # a backend that fails in every way still ends promptly
+            fault = leftovers[-1]
+            fault.cases.append(first.case.name)
+            fault.symptoms.append(first.symptom)
+        else:
+            fault = _investigate(bench, first, deadline)
+            while twin := next((other for other in faults if other.resembles(fault)), None):
+                faults.remove(twin)
+                fault.absorb(twin)
+            faults.append(fault)
+        claimed = {failure for failure in pending if fault.claims(failure)}
+        if fault.shows == "in company":  # others with this symptom may well show alone
+            claimed -= {
+                f
+                for f in pending[:: len(pending) // 4 + 1]
+                if f in claimed and _confirm(bench, f.case, f.symptom)
+            }
+        fault.cases += [failure.case.name for failure in pending if failure in claimed]
+        pending = [failure for failure in pending if failure not in claimed]
+    return faults
+
+
+def _confirm(bench: Bench, case: Case, symptom: Symptom) -> Row | None:
+    row = bench.row(case, fresh=True)
+    return row if symptom.gist in [own.gist for own in bench.new_symptoms(case, row)] else None
+
+
+def _investigate(bench: Bench, failure: Failure, deadline: float) -> Fault:
+    case, symptom = failure.case, failure.symptom
+    fault = Fault(case, failure.row, [case.name], symptoms=[symptom])
+    tries = [_confirm(bench, case, symptom)]
+    while len(tries) < (_FRESH_TRIES if symptom.status != "timeout" else 1):
+        if len(tries) == 3 and all(tries):
+            break
+        tries.append(_confirm(bench, case, symptom))
+    if not all(tries):
+        fault.shows = "sometimes" if any(tries) else "in company"
+        return fault
+    shrinker = Shrinker(bench, case, failure.row, symptom, deadline)
+    shrinker.shrink()
+    finished = not shrinker.out_of_time
+    if row := tries[0] if shrinker.case is case else _confirm(bench, shrinker.case, symptom):
+        fault.case, fault.row = shrinker.case, row
+        if finished:
+            fault.trigger = trigger_of(bench, fault.case, symptom, deadline)
+    return fault

@@ -1,0 +1,112 @@
+"""A standalone script that fails for as long as a fault shows."""
+
+import base64
+import inspect
+import math
+import textwrap
+import zlib
+from itertools import islice
+
+import numpy as np
+
+from conformance.backends.backend import Backend
+from conformance.backends.standalone import runtime_source, standalone, standalone_program
+from conformance.generators.program import python_array, python_dtype, python_number
+from conformance.runner.rows import Row
+from conformance.spec.dtypes import Array, identical
+from conformance.spec.judge import Oracle, Part
+from conformance.suite.case import Case
+
+_MAX_ANSWERS = 64
+
+
+def _packed(data: bytes) -> str:
+    lines = textwrap.wrap(base64.b64encode(zlib.compress(data)).decode(), 92)
+    return "zlib.decompress(base64.b64decode(\n" + "".join(f'    "{x}"\n' for x in lines) + "))"
+
+
+def _array(array: Array) -> str:
+    if array.size <= 64:
+        return python_array(array)
+    dtype, shape = python_dtype(array), array.shape
+    with np.errstate(over="ignore"):
+        counted = np.arange(1, array.size + 1).astype(array.dtype)
+    if identical(array.reshape(-1), counted).all():
+        return f"np.arange(1, {array.size + 1}).astype({dtype}).reshape({shape})"
+    return f"np.frombuffer({_packed(array.tobytes())}, {dtype}).reshape({shape}).copy()"
+
+
+def _program(source: str | bytes) -> str:
+    if isinstance(source, bytes):
+        return _packed(source)
+    return f"r'''\n{source}'''"  # generated text holds no user's text and no such quote
+
+
+def _part_test(part: Part) -> str:
+    value = f"got[{part.operand}]" + f".{part.component}" * bool(part.component)
+    tests = []
+    for ends in part.allowed.intervals(part.dtype):
+        low, high = (python_number(end.item()) for end in ends)
+        if low == "np.nan":
+            tests.append(f"{value} != {value}")
+        elif low == high and low.endswith("0.0") and not ends[0] and part.allowed.zero_sign:
+            tests.append(f'str({value}) == "{low}"')
+        else:
+            tests.append(f"{value} == {low}" if low == high else f"{low} <= {value} <= {high}")
+    return " or ".join(dict.fromkeys(tests))
+
+
+def _checks(case: Case, row: Row) -> list[str]:
+    op = case.op
+    wanted = [(op.output_shape, dtype.name) for dtype in op.accumulators]
+    lines = [
+        "types = [(result.shape, result.dtype.name) for result in results]",
+        f"assert types == {wanted}, types",
+    ]
+    if "index" not in row:
+        return lines
+    index = tuple(row["index"])
+    flat = int(np.ravel_multi_index(index, op.output_shape)) if index else 0
+    tests = []
+    with np.errstate(all="ignore"):
+        answers = Oracle(op, case.inputs()).answers(row.get("operand", 0), flat)
+        for _, answer in islice(answers, _MAX_ANSWERS):
+            if all(own := list(map(_part_test, answer))):
+                tests.append(own[0] if len(own) == 1 else " and ".join(f"({t})" for t in own))
+    return [
+        *lines,
+        f"got = [result[{index}].item() for result in results]",
+        f"allowed = {' or '.join(dict.fromkeys(tests))}",
+        f'assert allowed, f"at {list(index)}: {{got}}, where the spec gives {row["allowed"]}"',
+    ]
+
+
+def reproducer(backend: Backend, case: Case, row: Row, timeout: float) -> str:
+    """The runtime's own `load` and the generator's own program, and then a check."""
+    options = "".join(f", {key}={value!r}" for key, value in backend.options.items())
+    runs = backend.runs(case.op)
+    call = f"load(PROGRAM, ARGUMENTS{options})" + "(ARGUMENTS)" * runs
+    if case.invalid:
+        steps = f"""
+            try:
+                {call}
+            except Exception as refusal:
+                print("refused:", refusal)
+            else:
+                raise AssertionError("accepted, although it breaks constraint {case.invalid}")"""
+        lines = [inspect.cleandoc(steps)]
+    else:
+        lines = [f"results = {call}", *_checks(case, row)] if runs else [call]
+    if row["status"] == "timeout":
+        lines.insert(0, f"signal.alarm({math.ceil(timeout)})  # ends the script if it still hangs")
+    body = "\n".join(
+        [
+            f"PROGRAM = {_program(standalone_program(backend.generate(case.op).source))}",
+            f"ARGUMENTS = [{', '.join(map(_array, case.arguments()))}]\n",
+            *lines,
+        ]
+    )
+    uses = {"base64.": "base64", "zlib.": "zlib", "signal.": "signal", "ml_dtypes.": "ml_dtypes"}
+    imports = ["import numpy as np", *(f"import {m}" for text, m in uses.items() if text in body)]
+    runtime = standalone(runtime_source(backend.runtime), "load", imports)
+    return f'"""Exits non-zero while the fault shows."""\n\n{runtime}\n\n{body}\n'

@@ -1,0 +1,164 @@
+"""What a fault needs, read off its minimal case; and whether two faults are the same."""
+
+import math
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from conformance.spec.conditions import Condition
+from conformance.spec.dtypes import DTYPES
+from conformance.spec.features import MEASURES
+from conformance.spec.reducers import REDUCERS
+from conformance.suite.case import Case
+from conformance.triage.bench import Bench
+from conformance.triage.moves import retyped
+from conformance.triage.symptoms import Symptom
+
+# The features that shrinking tries to take away. One that stays is needed.
+CAUSES = {
+    "rank_0": "rank 0",
+    "several_operands": "several operands",
+    "accumulator": "a wider accumulator",
+    "custom_init": "an init other than the identity",
+    "init_argument": "init passed at run time",
+    "init_vector": "init of shape [1]",
+    "empty_input": "an empty input",
+    "empty_output": "an empty result",
+    "stride": "a stride",
+    "padding": "padding",
+    "negative_padding": "negative padding",
+    "base_dilation": "base dilation",
+    "window_dilation": "window dilation",
+    "nan": "NaN",
+    "negative_zero": "negative zero",
+    "infinity": "an infinity",
+    "subnormal": "a subnormal",
+    "extreme": "values near the type's limit",
+    "negative": "negative values",
+}
+# Data with these merely makes many a fault visible, so they do not tell faults apart.
+_INCIDENTAL = {"infinity", "subnormal", "extreme", "negative"}
+# For each measure: the greatest value that any small case has, and its words.
+_SIZES = {
+    "rank": (1, "rank {:,} or more"),
+    "window_size": (3, "a window of {:,} elements or more"),
+    "elements": (6, "{:,} elements or more"),
+}
+_FAMILIES = ("float", "integer", "complex")
+
+
+@dataclass(frozen=True)
+class Trigger:
+    causes: frozenset[str]
+    least: dict[str, int]
+    dtypes: frozenset[str]  # empty for any
+    reducers: frozenset[str]
+    constraints: frozenset[str] = frozenset()
+
+    def _alternatives(self) -> list[list[str]]:
+        dtypes = [name for name in DTYPES if name in self.dtypes]
+        for family in _FAMILIES:
+            members = [name for name, dtype in DTYPES.items() if dtype.family == family]
+            if self.dtypes.issuperset(members):
+                dtypes = [family, *(name for name in dtypes if name not in members)]
+        reducers = [name for name in REDUCERS if name in self.reducers]
+        constraints = sorted(self.constraints, key=lambda name: int(name[1:]))
+        return [words for words in (constraints, dtypes, reducers) if words]
+
+    @property
+    def condition(self) -> Condition:
+        clauses = [" or ".join(words) for words in self._alternatives()]
+        clauses += [name for name in CAUSES if name in self.causes]
+        clauses += [f"{measure} >= {least}" for measure, least in self.least.items()]
+        return Condition(", ".join(clauses) or "not invalid")
+
+    def __str__(self) -> str:
+        needs = [" or ".join(words) for words in self._alternatives()]
+        needs += [words for name, words in CAUSES.items() if name in self.causes]
+        needs += [_SIZES[measure][1].format(least) for measure, least in self.least.items()]
+        if len(needs) < 2:
+            return needs[0] if needs else "nothing special"
+        return f"{', '.join(needs[:-1])}, and {needs[-1]}"
+
+    @property
+    def telling(self) -> frozenset[str]:
+        return self.causes - _INCIDENTAL | {"size" for _ in self.least}
+
+    def resembles(self, other: "Trigger") -> bool:
+        mine, theirs = self.telling, other.telling
+        if self.constraints or other.constraints:
+            return bool(self.constraints and other.constraints)
+        if mine and theirs:
+            return mine <= theirs or theirs <= mine
+        if mine or theirs:
+            return False
+        families = [{DTYPES[name].family for name in own.dtypes} for own in (self, other)]
+        same_types = bool(self.dtypes) and self.dtypes == other.dtypes
+        return same_types or (_overlap(*families) and _overlap(self.reducers, other.reducers))
+
+    def widened(self, other: "Trigger") -> "Trigger":
+        """The trigger of a fault that has shown under both."""
+        return Trigger(
+            self.causes & other.causes,
+            {
+                key: min(own, other.least[key])
+                for key, own in self.least.items()
+                if key in other.least
+            },
+            self.dtypes and other.dtypes and self.dtypes | other.dtypes,
+            self.reducers and other.reducers and self.reducers | other.reducers,
+            self.constraints | other.constraints,
+        )
+
+
+def _overlap(left: Iterable[str], right: Iterable[str]) -> bool:
+    return not left or not right or bool(set(left) & set(right))
+
+
+def trigger_of(bench: Bench, case: Case, symptom: Symptom, deadline: float) -> Trigger:
+    op = case.op
+    if case.invalid:
+        return Trigger(frozenset(), {}, frozenset(), frozenset(), frozenset([case.invalid]))
+    least = {
+        key: MEASURES[key](op) for key, (small, _) in _SIZES.items() if MEASURES[key](op) > small
+    }
+    if math.prod(op.shape) <= max(2 * op.window_size, 2**op.rank):
+        least.pop("elements", None)  # the window or the rank accounts for them
+    dtype, reducer = op.dtypes[0], op.reducers[0]
+
+    def failing(own: str, variants: dict[str, Case]) -> frozenset[str]:
+        """The variants that fail too; none if all do that the backend can run."""
+        found, spared = {own}, set()
+        for name, variant in variants.items():
+            if name == own or bench.lane.backend.limit_on(variant.op):
+                continue
+            if time.monotonic() > deadline:
+                return frozenset()
+            patterns = ("scattered", "negative", "random")
+            refills = (replace(variant, data=(p, *variant.data[1:])) for p in patterns)
+            cases = [replace(each, name=str(n)) for n, each in enumerate((variant, *refills))]
+            rows = bench.rows(cases)
+            seen = (
+                s.family
+                for pair in zip(cases, rows, strict=True)
+                for s in bench.new_symptoms(*pair)
+            )
+            if symptom.family in seen:
+                found.add(name)
+            elif rows[0]["status"] != "unsupported" and name != "bool":
+                spared.add(name)
+        return frozenset(found if spared else ())
+
+    other_types = {
+        n: retyped(case, d, reducer) for n, d in DTYPES.items() if d.family in reducer.families
+    }
+    other_reducers = {
+        name: retyped(case, dtype, other)
+        for name, other in REDUCERS.items()
+        if dtype.family in other.families
+        and (bool(other.compare), other.indexed) == (op.joint, reducer.indexed)
+    }
+    causes = frozenset(case.features & CAUSES.keys())
+    return Trigger(
+        causes, least, failing(dtype.name, other_types), failing(reducer.name, other_reducers)
+    )
