@@ -71,6 +71,15 @@ cases:
         max_u8: {dtype: u8, reducer: max}
       data: [random, extremes, with_nan, minus_inf, plus_inf, signed_zeros, subnormals]
 
+  # Large and strided is where pooling libraries take over from generated loops.
+  - name: large_pool
+    shape: [2, 32, 32, 4]
+    window_dimensions: [1, 2, 2, 1]
+    window_strides: [1, 2, 2, 1]
+    matrix:
+      reducer: [max, min, add]
+      data: [scattered, with_nan, minus_inf, signed_zeros]
+
   # Indices, strides and padding that do not fit in 8 or 16 bits.
   - name: wide_numbers
     data: scattered

@@ -66,7 +66,7 @@ _stablehlo = Backend(
     "mlir_reference",
     _jax.packages,
     {"gathered > 300000": "the interpreter is too slow for over 300,000 window elements"},
-    verifies_only="signature",
+    verifies_only="signature or invalid",
 )
 
 BACKENDS = {

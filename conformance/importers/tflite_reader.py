@@ -16,8 +16,12 @@ _OPCODES = {code: name for name, code in vars(tflite.BuiltinOperator).items() if
 _DTYPES = {getattr(tflite.TensorType, name.upper()): dtype for name, dtype in DTYPES.items()}
 _BY_FUNCTION = {getattr(tflite.ReduceWindowFunction, f): name for name, (f, _) in FUNCTIONS.items()}
 _BY_BODY = {body: name for name, (_, body) in FUNCTIONS.items()} | {
-    "ADD": "add", "MUL": "mul", "MINIMUM": "min", "MAXIMUM": "max",
-    "STABLEHLO_AND": "and", "STABLEHLO_OR": "or",
+    "ADD": "add",
+    "MUL": "mul",
+    "MINIMUM": "min",
+    "MAXIMUM": "max",
+    "STABLEHLO_AND": "and",
+    "STABLEHLO_OR": "or",
 }
 _RELATIVES = ("MAX_POOL_2D", "AVERAGE_POOL_2D", "CUMSUM")
 

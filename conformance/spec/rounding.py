@@ -127,7 +127,7 @@ class Product(Rule):
         size = large * small
         lost = np.where(underflows, totals["factors"] * step * large * (1 + growth), 0)
         error = size * growth + lost
-        unknown = np.isnan(error)  # the partial products leave even the wide type's range
+        unknown = np.isinf(large) & (floor < float(limits.tiny))  # past even the wide range
         least = np.where(unknown | (special == 0), 0, np.maximum(size - error, 0))
         most = np.where(unknown, np.inf, size + error)
         most = np.where(special == 0, 0, np.minimum(most, float(limits.max)))
@@ -159,7 +159,9 @@ class ComplexProduct(Rule):
         ordinary = np.where(np.isfinite(wide) & (wide != 0), wide, 1)
         quantum = np.minimum(_quantum(ordinary.real), _quantum(ordinary.imag))
         return {
-            "value": (np.multiply, wide),
+            "value": (np.multiply, ordinary),
+            "zero": (np.logical_or, wide == 0),
+            "special": (np.logical_or, ~np.isfinite(wide)),
             "large": (np.multiply, np.maximum(np.abs(ordinary), 1)),
             "grain": (np.multiply, np.minimum(quantum, 1).astype(self.dtype.wide)),
             "odd": (np.multiply, (np.abs(ordinary.real) + np.abs(ordinary.imag)) / quantum),
@@ -169,18 +171,24 @@ class ComplexProduct(Rule):
 
     def allowed(self, totals: Totals) -> list[Allowed]:
         limits, count, large = self.dtype.limits, totals["count"], totals["large"]
+        special, zero = totals["special"], totals["zero"]
         rounds = totals["odd"] * self.dtype.roundoff > 1
         growth = np.where(rounds, _growth(count - 1, 3 * self.dtype.roundoff), 0)
         step = max(self.flush_below, float(limits.smallest_subnormal))
         lost = np.where(totals["grain"] < step, 4 * count * large * (1 + growth) * step, 0)
+        value = np.where(special, complex(np.nan, np.nan), np.where(zero, 0, totals["value"]))
         # Multiplying by one may be skipped, which matters when the other factor is infinite.
-        value = np.where(count == 1, totals["sole"], totals["value"])
-        finite = np.isfinite(value)
-        error = np.where(finite & (value != 0), np.abs(value) * growth + lost, 0)
-        error = np.where(np.isnan(error) | (totals["grain"] == 0), np.inf, error)
-        wild = ~finite | (count > 1) & (large * (1 + growth) >= float(limits.max))
+        value = np.where(count == 1, totals["sole"], value)
+        error = np.where(special | zero, 0, np.abs(value) * growth + lost)
+        unknown = ~special & ~np.isfinite(error)  # past even the wide range
+        wild = special | (count > 1) & (large * (1 + growth) >= float(limits.max))
         return [
-            Allowed(part, part - error, part + error, nan=wild, top=wild, bottom=wild)
+            Allowed(
+                part,
+                np.where(unknown, -np.inf, part - error),
+                np.where(unknown, np.inf, part + error),
+                *[wild] * 3,
+            )
             for part in parts(value)
         ]
 

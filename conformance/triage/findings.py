@@ -37,7 +37,7 @@ _TITLES = {
 def triage(
     bench: Bench, failing: Iterable[tuple[Case, Row]], audit: Callable[[Rule], bool], seconds: float
 ) -> tuple[list[Fault], list[Rule]]:
-    """One backend's faults, and its stale rules among those that were used or that `audit` names."""
+    """One backend's faults; and its stale rules, of those that were used or that `audit` names."""
     new: list[Failure] = []
     covered: dict[Rule, list[tuple[Case, Row]]] = defaultdict(list)
     for case, row in failing:

@@ -1,7 +1,7 @@
 """From one backend's failing rows to a few faults."""
 
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from conformance.runner.rows import Row
 from conformance.suite.case import Case
@@ -32,22 +32,19 @@ class Fault:
     symptoms: list[Symptom] = field(default_factory=list)
 
     def claims(self, failure: Failure) -> bool:
-        if failure.symptom.family not in [symptom.family for symptom in self.symptoms]:
-            return False
-        if bool(failure.case.invalid) != bool(self.case.invalid):
-            return False
         case = failure.case
-        return not self.trigger or self.trigger.condition.holds(case.op, case.features)
+        if bool(case.invalid) != bool(self.case.invalid):
+            return False
+        alike = any(own.gist == failure.symptom.gist for own in self.symptoms)
+        return alike and (not self.trigger or self.trigger.condition.holds(case.op, case.features))
 
     def resembles(self, other: "Fault") -> bool:
         if not self.trigger or not other.trigger or self.row["status"] != other.row["status"]:
             return False
         alike = {s.family for s in self.symptoms} & {s.family for s in other.symptoms}
-        same_needs = self.trigger.telling == other.trigger.telling
         # One mistake gives wrong shapes on some inputs and wrong values on others.
-        geometric = self.row["status"] == "mismatch" and bool(self.trigger.telling)
-        comparable = alike or geometric or (same_needs and self.row["status"] == "error")
-        return bool(comparable) and self.trigger.resembles(other.trigger)
+        same_needs = self.trigger.telling == other.trigger.telling
+        return bool(alike or same_needs) and self.trigger.resembles(other.trigger)
 
     def absorb(self, other: "Fault") -> None:
         assert self.trigger and other.trigger
@@ -112,9 +109,21 @@ def _investigate(bench: Bench, failure: Failure, deadline: float) -> Fault:
         return fault
     shrinker = Shrinker(bench, case, failure.row, symptom, deadline)
     shrinker.shrink()
+    if symptom.kind in ("nan", "zero_sign") and (plain := _on_plain_data(bench, shrinker.case)):
+        # The odd value only made visible a fault that does not need it.
+        fault = _investigate(bench, plain, deadline)
+        return replace(fault, cases=[case.name], symptoms=[*fault.symptoms, symptom])
     finished = not shrinker.out_of_time
     if row := tries[0] if shrinker.case is case else _confirm(bench, shrinker.case, symptom):
         fault.case, fault.row = shrinker.case, row
         if finished:
             fault.trigger = trigger_of(bench, fault.case, symptom, deadline)
     return fault
+
+
+def _on_plain_data(bench: Bench, case: Case) -> Failure | None:
+    for variant, row in bench.refilled(case):
+        for symptom in bench.new_symptoms(variant, row):
+            if symptom.kind == "value":
+                return Failure(variant, row, symptom)
+    return None

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from conformance.spec.conditions import Condition
 from conformance.spec.dtypes import DTYPES
@@ -73,7 +73,7 @@ class Trigger:
         return Condition(", ".join(clauses) or "not invalid")
 
     def __str__(self) -> str:
-        needs = [" or ".join(words) for words in self._alternatives()]
+        needs = ["/".join(words) for words in self._alternatives()]
         needs += [words for name, words in CAUSES.items() if name in self.causes]
         needs += [_SIZES[measure][1].format(least) for measure, least in self.least.items()]
         if len(needs) < 2:
@@ -82,7 +82,7 @@ class Trigger:
 
     @property
     def telling(self) -> frozenset[str]:
-        return self.causes - _INCIDENTAL | {"size" for _ in self.least}
+        return self.causes - _INCIDENTAL | set(self.least)
 
     def resembles(self, other: "Trigger") -> bool:
         mine, theirs = self.telling, other.telling
@@ -134,23 +134,17 @@ def trigger_of(bench: Bench, case: Case, symptom: Symptom, deadline: float) -> T
                 continue
             if time.monotonic() > deadline:
                 return frozenset()
-            patterns = ("scattered", "negative", "random")
-            refills = (replace(variant, data=(p, *variant.data[1:])) for p in patterns)
-            cases = [replace(each, name=str(n)) for n, each in enumerate((variant, *refills))]
-            rows = bench.rows(cases)
-            seen = (
-                s.family
-                for pair in zip(cases, rows, strict=True)
-                for s in bench.new_symptoms(*pair)
-            )
-            if symptom.family in seen:
+            tried = bench.refilled(variant)
+            if symptom.family in (s.family for pair in tried for s in bench.new_symptoms(*pair)):
                 found.add(name)
-            elif rows[0]["status"] != "unsupported" and name != "bool":
+            elif tried[0][1]["status"] != "unsupported" and name != "bool":
                 spared.add(name)
         return frozenset(found if spared else ())
 
     other_types = {
-        n: retyped(case, d, reducer) for n, d in DTYPES.items() if d.family in reducer.families
+        n: retyped(case, d, reducer)
+        for n, d in DTYPES.items()
+        if d.family in reducer.families and op.accumulators == op.dtypes
     }
     other_reducers = {
         name: retyped(case, dtype, other)

@@ -11,6 +11,8 @@ A runtime module defines:
 
 from __future__ import annotations
 
+import signal
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -28,3 +30,11 @@ def main_of(program: str) -> Any:
 def with_route(run: Run, route: str) -> Run:
     vars(run)["route"] = route
     return run
+
+
+def die_like_child(signal_number: int, last_words: str) -> None:
+    """A tool that we started was killed by a signal, which is a crash of the backend."""
+    print(last_words, file=sys.stderr)
+    if signal_number != signal.SIGKILL:
+        signal.signal(signal_number, signal.SIG_DFL)
+    signal.raise_signal(signal_number)

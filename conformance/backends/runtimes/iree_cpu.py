@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from importlib.metadata import version
 from typing import Any
 
@@ -9,7 +10,7 @@ import iree.compiler
 import iree.runtime
 import numpy as np
 
-from conformance.backends.runtimes.common import Arrays, Run
+from conformance.backends.runtimes.common import Arrays, Run, die_like_child
 
 FLAGS = [
     "--iree-hal-target-device=local",
@@ -23,11 +24,14 @@ def start() -> str:
     return version("iree-base-compiler")
 
 
-def _compile(text: str) -> Any:
+def _compile(text: str, flags: list[str]) -> Any:
     try:
-        binary = iree.compiler.compile_str(text, input_type="stablehlo", extra_args=FLAGS)
+        binary = iree.compiler.compile_str(text, input_type="stablehlo", extra_args=flags)
     except iree.compiler.CompilerToolError as error:
-        raise RuntimeError(str(error).partition("Invoked with:")[0]) from None
+        diagnostics = str(error).partition("Diagnostics:")[2].partition("Invoked with:")[0].strip()
+        if killed := re.search(r"Error code: -(\d+)", str(error)):
+            die_like_child(int(killed[1]), diagnostics[:1500])
+        raise RuntimeError(diagnostics) from None
     context = iree.runtime.SystemContext(config=iree.runtime.Config("local-sync"))
     context.add_vm_module(iree.runtime.VmModule.copy_buffer(context.instance, binary))
     return context.modules.module
@@ -44,9 +48,10 @@ def _runner(module: Any, name: str) -> Run:
 
 
 def load(program: str, arguments: Arrays) -> Run:
-    return _runner(_compile(program), "main")
+    return _runner(_compile(program, FLAGS), "main")
 
 
 def run_many(programs: list[str], calls: list[list[Arrays]]) -> tuple[str, list[list[Arrays]]]:
-    module = _compile("".join(text.replace("@main", f"@f{n}") for n, text in enumerate(programs)))
+    text = "".join(program.replace("@main", f"@f{n}") for n, program in enumerate(programs))
+    module = _compile(text, [*FLAGS, "--mlir-disable-threading"])  # the other cores are busy too
     return "", [list(map(_runner(module, f"f{n}"), own)) for n, own in enumerate(calls)]

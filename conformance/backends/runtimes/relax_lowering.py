@@ -87,10 +87,11 @@ def _fold(builder: Any, windows: list[Any], inits: list[Any], step: Any, neutral
         folded = te.compute(shape, lambda *at: reducer(tuple(w(*at, *axes) for w in windows), axes))
         folded = folded if len(windows) > 1 else [folded]
         starts = [init() for init in inits]
-        return [
-            te.compute(shape, lambda *at, n=n: step(starts, [own(*at) for own in folded])[n])
-            for n in range(len(windows))
-        ]
+
+        def result(n: int) -> Any:
+            return te.compute(shape, lambda *at: step(starts, [own(*at) for own in folded])[n])
+
+        return [result(n) for n in range(len(windows))]
 
     return builder.emit_te(fold, windows, inits)
 

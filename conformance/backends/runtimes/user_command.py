@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import os
 import shutil
-import signal
 import subprocess
 import tempfile
 from collections import deque
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import ml_dtypes
 import numpy as np
 
-from conformance.backends.runtimes.common import Arrays, Run
+from conformance.backends.runtimes.common import Arrays, Run, die_like_child
 
 UNSUPPORTED = 77
 
@@ -30,15 +30,13 @@ def _call(words: list[str], folder: str, env: dict[str, str]) -> None:
     pipes: Any = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen(words, cwd=folder, env={**os.environ, **env}, **pipes) as process:
         assert process.stdout
-        tail = b"".join(deque(iter(lambda: process.stdout.read(2048), b""), 2))  # type: ignore[union-attr]
-    if process.returncode < 0:  # die the same way, so that it counts as a crash
-        os.write(2, tail)
-        if process.returncode != -signal.SIGKILL:
-            signal.signal(-process.returncode, signal.SIG_DFL)
-        signal.raise_signal(-process.returncode)
+        chunks = deque(iter(partial(process.stdout.read, 900), b""), maxlen=2)
+    tail = b"".join(chunks).decode(errors="replace")
+    if process.returncode < 0:
+        die_like_child(-process.returncode, tail)
     if process.returncode:
         error = NotImplementedError if process.returncode == UNSUPPORTED else RuntimeError
-        raise error(f"exit status {process.returncode}: {tail.decode(errors='replace')}")
+        raise error(f"exit status {process.returncode}: {tail}")
 
 
 def load(

@@ -1,0 +1,56 @@
+issues:
+  - id: iree-leftover-elements
+    backend: iree
+    when: leftover
+    symptom: {status: error, stage: compile, message: "'linalg.generic' op inferred input/output operand"}
+    reason: IREE fails to compile an axis with a single window that leaves elements over.
+    example: {data: [1, 2, 3], reducer: add, window_dimensions: [2], window_strides: [2]}
+
+  - id: iree-scan-drops-init
+    backend: iree
+    when: prefix_scan, custom_init
+    symptom: {status: mismatch, kind: [value, nan, zero_sign]}
+    reason: IREE's scan leaves out init.
+    example: {data: [1, 2, 3], reducer: add, init: 10, window_dimensions: [3], padding: [[2, 0]]}
+
+  - id: iree-unsigned-scan
+    backend: iree
+    when: unsigned, prefix_scan or suffix_scan
+    symptom: {status: error, stage: compile, message: unresolved target materialization}
+    reason: IREE fails to compile a scan of unsigned integers.
+    example: {data: [1, 2], dtype: u8, reducer: add, window_dimensions: [2], padding: [[1, 0]]}
+
+  - id: iree-accumulator
+    backend: iree
+    when: accumulator
+    symptom: {status: error, stage: compile, message: "'linalg.yield' op type of yield operand"}
+    reason: IREE fails to compile a body whose type is wider than the input's.
+    example: {data: [1, 2], dtype: i8, accumulator: i32, reducer: add, window_dimensions: [2]}
+
+  - id: iree-bool-add-wraps
+    backend: iree
+    when: bool, add
+    symptom: {status: mismatch, kind: value, actual: zero}
+    reason: IREE adds bools modulo 2, where the sum is their logical or.
+    example: {data: [true, true], dtype: bool, reducer: add, window_dimensions: [2]}
+
+  - id: iree-complex-order
+    backend: iree
+    when: complex, min or max
+    symptom: {status: mismatch, kind: value}
+    reason: IREE's complex min and max do not fall back on the imaginary part when real parts are equal.
+    example: {data: [1+1j, 1+2j, 1+1j], dtype: c64, reducer: max, window_dimensions: [2]}
+
+  - id: iree-complex128-fill
+    backend: iree
+    when: c128, padding or base_dilation
+    symptom: {status: error, stage: compile, message: "'stream.async.splat' op operand"}
+    reason: IREE cannot fill padding or holes with a complex128 value.
+    example: {data: [1, 2], dtype: c128, reducer: mul, window_dimensions: [1], padding: [[1, 0]]}
+
+  - id: iree-complex64-fill-segfault
+    backend: iree
+    when: c64, padding or base_dilation
+    symptom: {status: crash, stage: compile, signal: SIGSEGV}
+    reason: IREE's compiler crashes on padding a complex64 input.
+    example: {shape: [6], dtype: c64, reducer: add, init: 1000-500j, window_dimensions: [2], padding: [[2, 0]]}

@@ -1,0 +1,23 @@
+issues:
+  - id: interpreter-accumulator-aborts
+    backend: stablehlo
+    when: accumulator
+    symptom: {status: crash, stage: run, message: Expected same type for an SSA register}
+    reason: The reference interpreter aborts when the body's type is wider than the input's.
+    example: {data: [1, 2], dtype: i8, accumulator: i32, reducer: add, window_dimensions: [2]}
+
+  - id: interpreter-overcrop-aborts
+    backend: stablehlo
+    when: cropped_away, empty_output
+    symptom: {status: crash, stage: run, message: Could not infer PadOp}
+    reason: >
+      The reference interpreter aborts when cropping takes away more than the input has. The
+      verifier accepts the op and infers an empty result.
+    example: {data: [1], reducer: add, window_dimensions: [1], padding: [[-2, 0]]}
+
+  - id: verifier-narrower-accumulator
+    backend: [stablehlo, mhlo]
+    when: C13, accumulator, float
+    symptom: {status: accepted_invalid}
+    reason: The verifiers accept a body whose float type is narrower than the input's.
+    example: {data: [1, 2], accumulator: f16, reducer: add, window_dimensions: [2], invalid: C13}

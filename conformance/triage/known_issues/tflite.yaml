@@ -1,0 +1,88 @@
+issues:
+  - id: tflite-nan-dropped
+    backend: &all [tflite, tflite-stablehlo, litert, litert-stablehlo, tflite-converter]
+    when: nan, min or max
+    symptom: {status: mismatch, kind: nan, expected: nan}
+    reason: TFLite's min and max lose NaN.
+    example: {data: [5, nan, 1], reducer: max, window_dimensions: [3]}
+
+  - id: tflite-zero-sign
+    backend: *all
+    when: negative_zero, min or max
+    symptom: {status: mismatch, kind: zero_sign}
+    reason: TFLite's min and max do not order -0 below +0.
+    example: {data: [0, -0.0, 0], reducer: max, window_dimensions: [2]}
+
+  - id: tflite-empty-dilation-segfault
+    backend: [tflite, tflite-stablehlo, litert, litert-stablehlo]
+    when: empty_input, base_dilation
+    symptom: {status: crash, stage: run, signal: SIGSEGV}
+    reason: >
+      TFLite crashes when it dilates one axis of an input that is empty along another. DILATE and
+      STABLEHLO_REDUCE_WINDOW both do.
+    example: {shape: [0, 3], reducer: add, window_dimensions: [1, 1], base_dilations: [1, 2]}
+
+  - id: tflite-empty-axis-dilated
+    backend: *all
+    when: empty_input, base_dilation
+    symptom: {status: error, stage: compile, message: number of elements overflowed}
+    reason: TFLite gives an empty axis a negative size when it dilates it.
+    example: {shape: [0], reducer: add, window_dimensions: [1], base_dilations: [3], padding: [[1, 1]]}
+
+  - id: tflite-cropped-to-nothing
+    backend: &stablehlo [tflite-stablehlo, litert-stablehlo]
+    when: negative_padding, empty_output
+    symptom: {status: error, message: [gives an empty tensor, number of elements overflowed]}
+    reason: STABLEHLO_REDUCE_WINDOW fails when cropping leaves an axis empty.
+    example: {data: [1, 2], reducer: add, window_dimensions: [1], padding: [[-1, -1]]}
+
+  - id: tflite-attributes-unchecked
+    backend: [tflite, litert]
+    when: C4 or C5 or C6 or C7 or C10 or C11
+    symptom: {status: [accepted_invalid, crash]}
+    reason: >
+      REDUCE_WINDOW checks no attribute. It divides by a zero stride and reads past the end of a
+      short vector, so it either crashes or runs.
+    example: {data: [1, 2], reducer: add, window_dimensions: [1], window_strides: [0], invalid: C7}
+
+  - id: tflite-long-window-attribute
+    backend: *stablehlo
+    when: C4
+    symptom: {status: accepted_invalid}
+    reason: STABLEHLO_REDUCE_WINDOW does not compare the number of window dimensions with the rank.
+    example: {data: [1, 2], reducer: add, window_dimensions: [2, 1], invalid: C4}
+
+  - id: converter-one-axis-padding
+    backend: tflite-converter
+    when: rank_4, max, padding, not pool
+    symptom: {status: mismatch, kind: shape}
+    reason: The converter makes a SAME max pool of a window that is padded along one axis only.
+    example: {shape: [1, 4, 4, 1], reducer: max, window_dimensions: [1, 3, 3, 1], padding: [[0, 0], [0, 0], [1, 1], [0, 0]]}
+
+  - id: converter-infinity-clamped
+    backend: tflite-converter
+    when: f32, min or max
+    symptom: {status: mismatch, kind: value, expected: inf, actual: limit}
+    reason: The converter replaces an infinite init by the largest finite value.
+    example: {data: [-inf, -inf], reducer: max, window_dimensions: [2]}
+
+  - id: converter-negative-pad
+    backend: tflite-converter
+    when: rank_4, max, negative_padding
+    symptom: {status: error, stage: compile, message: Pad value has to be greater}
+    reason: The converter gives a cropped max pool a PADV2 with negative amounts, which TFLite refuses.
+    example: {shape: [1, 3, 3, 1], reducer: max, window_dimensions: [1, 2, 2, 1], padding: [[0, 0], [-1, 0], [0, 0], [0, 0]]}
+
+  - id: converter-empty-result
+    backend: tflite-converter
+    when: empty_output
+    symptom: {status: error, stage: run, message: Invalid tensor size}
+    reason: A converted model cannot hand back an empty result.
+    example: {data: [1], reducer: add, window_dimensions: [2]}
+
+  - id: converter-bool-min
+    backend: tflite-converter
+    when: bool, min
+    symptom: {status: error, stage: compile, message: "'tf.Minimum' op operand"}
+    reason: The converter turns a minimum of bools into tf.Minimum, which takes no bools.
+    example: {data: [true, false], dtype: bool, reducer: min, window_dimensions: [2]}

@@ -1,0 +1,79 @@
+issues:
+  - id: tvm-infinity-clamped
+    backend: &all [tvm, tvm-tflite, tvm-tflite-stablehlo]
+    when: float, min or max
+    symptom: {status: mismatch, kind: value, expected: inf, actual: limit}
+    reason: TVM's min and max start from the largest finite value, and not from infinity.
+    example: {data: [[[[-inf], [-inf]]]], reducer: max, window_dimensions: [1, 1, 2, 1]}
+
+  - id: tvm-nan-dropped
+    backend: *all
+    when: nan, min or max
+    symptom: {status: mismatch, kind: nan, expected: nan}
+    reason: TVM's min and max lose NaN.
+    example: {data: [[[[5], [nan], [1]]]], reducer: max, window_dimensions: [1, 1, 3, 1]}
+
+  - id: tvm-zero-sign
+    backend: *all
+    when: negative_zero, min or max
+    symptom: {status: mismatch, kind: zero_sign}
+    reason: TVM's min and max do not order -0 below +0.
+    example: {data: [[[[0], [-0.0], [0]]]], reducer: max, window_dimensions: [1, 1, 2, 1]}
+
+  - id: tvm-times-zero-folded
+    backend: [tvm, tvm-tflite]
+    when: float, mul, custom_init, not init_argument
+    symptom:
+      - {status: mismatch, kind: zero_sign}
+      - {status: mismatch, kind: nan, expected: nan, actual: zero}
+    reason: TVM folds a float times the constant zero to zero, which loses NaN and the sign.
+    example: {data: [inf], reducer: mul, init: 0, window_dimensions: [1]}
+
+  - id: tvm-bfloat16-tuple-reduction
+    backend: tvm
+    when: bf16, argmax or argmin or select_ge or select_le
+    symptom: {status: error, stage: compile, message: "StructuralEqual()(value->ty, var->ty)"}
+    reason: TVM fails an internal type check on a reduction over a tuple that holds bfloat16.
+    example: {shape: [2], dtype: bf16, reducer: argmax, window_dimensions: [2]}
+
+  - id: tvm-dilate-infinite-fill
+    backend: tvm-tflite
+    when: f32, base_dilation
+    symptom: {status: error, stage: compile, message: "argument of type 'PrimType' is not iterable"}
+    reason: topi.full raises a TypeError on an infinite value, so DILATE cannot be imported with one.
+    example: {data: [1, 2], reducer: max, window_dimensions: [1], base_dilations: [2]}
+
+  - id: tvm-dilate-empty
+    backend: tvm-tflite
+    when: empty_input, base_dilation
+    symptom: {status: error, stage: compile, message: The type is not populated}
+    reason: TVM's DILATE converter fails on an empty input.
+    example: {shape: [0, 3], reducer: add, window_dimensions: [1, 1], base_dilations: [1, 2]}
+
+  - id: tvm-pad-runtime-value
+    backend: tvm-tflite
+    when: padding, init_argument
+    symptom: {status: error, stage: compile, message: a bytes-like object is required}
+    reason: TVM's PADV2 converter reads the pad value as a constant even when it is an input.
+    example: {data: [1], reducer: add, init_as: argument, window_dimensions: [1], padding: [[1, 0]]}
+
+  - id: tvm-pad-through-double
+    backend: tvm-tflite
+    when: i64, padding
+    symptom: {status: error, stage: compile, message: exceeds range of int64}
+    reason: TVM's pad takes its value as a double, which cannot hold every int64.
+    example: {data: [1], dtype: i64, reducer: min, window_dimensions: [1], padding: [[1, 0]]}
+
+  - id: tvm-cast-constant
+    backend: tvm-tflite
+    when: accumulator, not init_argument
+    symptom: {status: error, stage: compile, message: "KeyError: 't"}
+    reason: TVM's CAST converter raises a KeyError when its input is a constant.
+    example: {data: [1], dtype: i8, accumulator: i32, reducer: add, window_dimensions: [1]}
+
+  - id: tvm-stablehlo-importer-broken
+    backend: tvm-stablehlo
+    when: not invalid
+    symptom: {status: error, stage: compile, message: "'ShapedType' has no attribute 'isinstance'"}
+    reason: TVM's StableHLO importer fails on every module. It calls a method that jaxlib no longer has.
+    example: {shape: [1, 2, 2, 1], reducer: max, window_dimensions: [1, 2, 2, 1]}

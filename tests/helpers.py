@@ -1,0 +1,102 @@
+"""What the tests share."""
+
+import json
+import subprocess
+import sys
+import time
+from itertools import islice
+from pathlib import Path
+
+import psutil
+
+from conformance.backends.table import FUNCTION
+from conformance.spec.judge import Oracle
+from conformance.spec.op import ATTRIBUTES
+from conformance.suite.document import Node
+from conformance.suite.fuzzer import stream
+from conformance.suite.loader import from_fields
+
+TESTS = Path(__file__).parent
+ROOT = TESTS.parent
+COMMAND = [sys.executable, "-m", "conformance"]
+
+
+def case(data=None, window=None, reducer="add", name="case", **fields):
+    if data is not None:
+        fields["data"] = data
+    return from_fields(
+        Node({"reducer": reducer, "window_dimensions": window, **fields}, "test"), name
+    )
+
+
+def kernel(name, file="kernels.py"):
+    return f"{TESTS / file}:{name}"
+
+
+def function_can_run(op):
+    return not FUNCTION.limit_on(op)
+
+
+def random_cases(seed, count):
+    return islice((own for own in stream(seed, function_can_run) if not own.invalid), count)
+
+
+def call(function, own, inputs):
+    op = own.op
+    names = tuple(reducer.name for reducer in op.reducers)
+    return function(
+        inputs=inputs,
+        inits=[
+            init.astype(d.numpy) for init, d in zip(op.init_arrays, op.accumulators, strict=True)
+        ],
+        reducer=names[0] if op.joint or len(names) == 1 else names,
+        **{key: getattr(op, key) for key in ATTRIBUTES},
+    )
+
+
+def verdicts(functions, own):
+    """Each function's verdict on a case, computed in this process."""
+    inputs = own.inputs()
+    oracle = Oracle(own.op, inputs)
+    return {name: oracle.judge(call(function, own, inputs)) for name, function in functions.items()}
+
+
+def cli(*arguments, cwd=None, status=None):
+    done = subprocess.run([*COMMAND, *map(str, arguments)], cwd=cwd, capture_output=True, text=True)
+    assert "Traceback" not in done.stderr, done.stderr
+    assert status is None or done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def rows(folder):
+    return [json.loads(line) for line in Path(folder, "results.jsonl").read_text().splitlines()]
+
+
+def statuses(folder):
+    return {row["case"]: row["status"] for row in rows(folder)}
+
+
+def read_json(folder, name):
+    return json.loads(Path(folder, name).read_text())
+
+
+def write(path, text):
+    path.write_text(text, encoding="utf-8")
+    return path
+
+
+def wait_for(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+
+
+def alive(processes):
+    def running(process):
+        try:
+            return process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    return list(filter(running, processes))

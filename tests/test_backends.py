@@ -1,0 +1,115 @@
+"""The real frameworks. A framework that is missing makes these runs incomplete, and so fails."""
+
+import subprocess
+import sys
+from collections import Counter
+from itertools import islice
+from pathlib import Path
+
+import pandas as pd
+from helpers import cli, read_json, rows
+
+import conformance
+from conformance.backends.table import BACKENDS
+from conformance.suite.fuzzer import stream
+from conformance.triage.known import load_rules
+
+
+def test_the_default_run():
+    done = cli("run", "--out", "out", status=0)
+    assert done.stderr == ""
+    passes = Counter(row["backend"] for row in rows("out") if row["status"] == "pass")
+    assert len(passes) == 4
+    assert min(passes.values()) >= 500
+    table = pd.read_csv("out/mismatches.csv")
+    assert table[table.status != "divergent"].known_issue.notna().all()
+    assert {"tflite-nan-dropped", "tvm-infinity-clamped"} <= set(table.known_issue)
+    assert read_json("out", "run.json")["stale"] == []
+
+
+def test_every_backend_shows_its_known_faults_and_no_other():
+    cli("run", "-b", "all", "--tag", "known", "--tag", "published", "--out", "out", status=0)
+    published = {(r["backend"], r["status"]) for r in rows("out") if r["case"].startswith("iree_")}
+    limited = {"tvm-tflite-stablehlo", "tvm-stablehlo"}
+    assert {pair for pair in published if pair[0] not in limited} == {
+        (name, "pass") for name in BACKENDS.keys() - limited
+    }
+
+    versions = {b["backend"]: b["version"] for b in read_json("out", "run.json")["backends"]}
+    expected = {
+        (rule.id, name)
+        for rule in load_rules()
+        for name, backend in BACKENDS.items()
+        if rule.applies(backend, versions[name]) and not backend.limit_on(rule.example.op)
+    }
+    findings = read_json("out", "findings.json")
+    assert {(finding["known_issue"], finding["backend"]) for finding in findings} == expected
+    assert read_json("out", "run.json")["stale"] == []
+    assert [finding["id"] for finding in findings if not finding["repro"]] == []
+
+    for backend in ("tflite", "tvm-tflite", "iree"):
+        finding = next(f for f in findings if (f["backend"], f["status"]) == (backend, "mismatch"))
+        script = (
+            "import sys; sys.modules['conformance'] = None\n"
+            + Path("out", finding["repro"]).read_text()
+        )
+        assert (
+            "AssertionError: at"
+            in subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
+        )
+
+
+def test_the_verifiers_refuse_for_the_right_reason():
+    table = conformance.run(None, ["mhlo", "stablehlo"], tags=["verifier"])
+    table = table[table.case.str.startswith("verify_")]
+    assert table.groupby("backend").size().tolist() == [35, 35]
+    assert set(table.status) == {"pass"}
+    refused = table[table.invalid.notna()]
+    assert len(refused) == 2 * 31  # the file's 30, and unranked operands
+    blamed = refused.detail.str.contains(r"hlo\.(?:reduce_window|return)")
+    assert refused[~blamed].detail.tolist() == []
+
+
+def test_the_reference_agrees_with_the_stablehlo_interpreter():
+    drawn = stream(11, lambda op: op.accumulators == op.dtypes and op.window_size < 40)
+    cases = (own for own in drawn if not own.features & {"large", "cropped_away"})
+    table = conformance.run(list(islice(cases, 1500)), "stablehlo", shipped_issues=False)
+    assert set(table.status) <= {"pass", "unsupported"}
+    assert (table.status == "pass").sum() > 1400
+
+
+def test_the_tvm_importer_gives_tflites_numbers():
+    backends = ["tflite", "tvm-tflite", "litert,delegates=off"]
+    where = "not base_dilation, not padding, not nan, not accumulator, i32 or bool or u8"
+    table = conformance.run(
+        None, backends, tags=["types", "inits", "degenerate"], where=where, out="out"
+    )
+    ran = [row for row in rows("out") if row["status"] != "unsupported"]
+    assert {row["reducer"] for row in ran} == {"add", "mul", "min", "max", "and", "or"}
+    assert all(row.get("exact") for row in ran)  # each is the reference, bit for bit
+    assert "SLICE > REDUCE_WINDOW > conformance's importer" in set(table.route)
+
+
+def test_batches_give_the_verdicts_of_stock_settings():
+    def verdicts(stock):
+        table = conformance.run(
+            None,
+            ["jax", "tvm", "iree"],
+            names=["degenerate[*,max,count]"],
+            stock=stock,
+            shipped_issues=False,
+            shrink_time=0,
+        )
+        return sorted(zip(table.case, table.backend, table.status, strict=True))
+
+    batched = verdicts(stock=False)
+    assert {"pass", "mismatch", "error"} <= {status for *_, status in batched}
+    assert batched == verdicts(stock=True)
+
+
+def test_the_parent_imports_no_framework():
+    program = (
+        "import sys, conformance; conformance.run(tags=['published'], backends=['jax', 'tvm'])\n"
+        "print({'jax', 'jaxlib', 'tvm', 'tensorflow'} & sys.modules.keys())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"

@@ -1,0 +1,152 @@
+import math
+import subprocess
+import sys
+from itertools import islice
+from pathlib import Path
+
+import pytest
+from helpers import TESTS, cli, kernel, read_json, rows, write
+
+import conformance
+from conformance.errors import InputError
+from conformance.suite.fuzzer import stream
+from conformance.suite.loader import load
+
+
+def fuzzed(name, file="kernels.py", count=1500, **options):
+    conformance.fuzz(kernel(name, file), seed=1, count=count, out="out", **options)
+    return read_json("out", "findings.json")
+
+
+def minimal(finding):
+    return load([Path("out", finding["minimal"])])[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "needs"),
+    [
+        ("ignoreswindowdilation", "window dilation"),
+        ("swapspadding", "padding"),
+        ("repeatsintoholes", "base dilation"),
+        ("dropsnan", "NaN"),
+        ("zerosareequal", "negative zero"),
+        ("dropsinit", "an init other than the identity"),
+        ("unsignedassigned", "uint32"),
+        ("sumsinhalf", "float32"),
+    ],
+)
+def test_one_fault_gives_a_small_finding(name, needs):
+    findings = fuzzed(name)
+    assert 1 <= len(findings) <= 2
+    assert any(needs in finding["trigger"] for finding in findings)
+    assert all(math.prod(minimal(finding).op.shape) <= 4 for finding in findings)
+    failing = {row["case"] for row in rows("out") if row["status"] == "mismatch"}
+    assert {name for finding in findings for name in finding["cases"]} == failing
+
+
+def test_a_size_threshold_is_found_exactly():
+    (finding,) = fuzzed("holeswhenlarge")
+    assert minimal(finding).op.shape == (4096,)
+    assert finding["trigger"] == "base dilation, and 4,096 elements or more"
+
+
+def test_two_faults_stay_apart():
+    triggers = [finding["trigger"] for finding in fuzzed("two_faults", "unruly.py")]
+    assert sorted("NaN" in t for t in triggers) == [False, True]
+    assert "window dilation" in triggers
+
+
+def test_a_crash_is_shrunk():
+    (finding,) = fuzzed("crashes_on_cropping", "unruly.py", count=200)
+    assert (finding["status"], finding["trigger"]) == ("crash", "negative padding")
+    assert math.prod(minimal(finding).op.shape) <= 2
+
+
+def test_a_backend_that_fails_everything_gives_few_findings():
+    assert len(fuzzed("refuses_all", "unruly.py", count=300, shrink_time=2)) <= 5
+
+
+@pytest.mark.parametrize(
+    ("name", "shows"), [("wrong_when_warm", "in company"), ("wrong_every_other_time", "sometimes")]
+)
+def test_unsteady_failures_are_named_as_that(name, shows):
+    conformance.run(None, kernel(name, "unruly.py"), tags=["published"], out="out", jobs=1)
+    assert [finding["shows"] for finding in read_json("out", "findings.json")] == [shows]
+
+
+def test_a_finding_is_ready_to_file():
+    source = f"import sys\nsys.path.append({str(TESTS)!r})\nfrom kernels import %s as mine\n"
+    write(Path("mine.py"), source % "dropsnan")
+    backend, where = "mine.py:mine", "nan, max, f32"
+    conformance.run(None, [backend, kernel("plain")], where=where, out="out")
+    (finding,) = read_json("out", "findings.json")
+    report = Path("out", finding["report"]).read_text()
+    assert "**Expected:** nan" in report
+    assert "| plain |  | pass |" in report
+    cli("run", Path("out", finding["minimal"]), "-b", backend, status=1)
+
+    rule = Path("out", finding["rule"])
+    assert "given it a reason" in cli("run", "-b", backend, "--known-issues", rule, status=2).stderr
+    write(rule, rule.read_text().replace("reason: ''", "reason: Drops NaN."))
+    cli("run", "--where", where, "-b", backend, "--known-issues", rule, status=0)
+
+    script = Path("out", finding["repro"])
+    assert "import conformance" not in script.read_text()
+    assert subprocess.run([sys.executable, script]).returncode
+    write(Path("mine.py"), source % "plain")
+    assert not subprocess.run([sys.executable, "-B", script]).returncode
+    assert (
+        "STALE"
+        in cli("run", "--tag", "published", "-b", backend, "--known-issues", rule, status=0).stdout
+    )
+
+
+RULE = """\
+issues:
+  - id: nan
+    backend: two_faults
+    when: max
+    symptom: {status: mismatch, kind: nan}
+    reason: Drops NaN.
+    example: {data: [1, nan], reducer: max, window_dimensions: [2]}
+"""
+CASES = """\
+defaults: {reducer: max, window_dimensions: [2]}
+cases:
+  - {name: covered, data: [1, nan]}
+  - {name: other_symptom, data: [1, nan, 2], window_dilations: [2]}
+"""
+
+
+def test_a_rule_covers_only_its_own_symptom_and_versions():
+    def covered(rule):
+        files = write(Path("c.yaml"), CASES), write(Path("rule.yaml"), rule)
+        table = conformance.run(files[0], kernel("two_faults", "unruly.py"), known_issues=files[1])
+        assert set(table.status) == {"mismatch"}
+        return table[table.known_issue.notna()].case.tolist()
+
+    assert covered(RULE) == ["covered"]
+    assert covered(RULE + '    versions: ">=2"') == []
+    with pytest.raises(InputError, match=r"rule.yaml:7: the example does not meet"):
+        covered(RULE.replace("when: max", "when: min"))
+
+
+def test_a_seed_and_a_count_fix_the_cases():
+    assert [own.name for own in islice(stream(7), 300)][-1] == "NAMEHERE"
+    first = conformance.fuzz(kernel("swapspadding"), seed=7, count=60, out="out", shrink_time=0)
+    again = conformance.fuzz(kernel("swapspadding"), seed=7, count=60, jobs=1, shrink_time=0)
+    assert len(first) == 60
+    assert set(first.case) == set(again.case)
+    name = first[first.status == "mismatch"].case.iloc[0]
+    cli(
+        "run",
+        "out/cases.yaml",
+        "-k",
+        name,
+        "-b",
+        kernel("swapspadding"),
+        "--out",
+        "replay",
+        status=1,
+    )
+    assert rows("replay") == [row for row in rows("out") if row["case"] == name]

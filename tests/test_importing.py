@@ -1,0 +1,141 @@
+import subprocess
+import sys
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import case, cli, write
+
+import conformance
+from conformance.backends.table import BACKENDS
+from conformance.generators import mlir_text, tflite_model
+from conformance.suite.case import full_fields
+from conformance.suite.fuzzer import stream
+from conformance.suite.loader import load
+
+CHECKED = """\
+func.func @first() {
+  %x = util.unfoldable_constant dense<[1.0, 5.0, 2.0]> : tensor<3xbf16>
+  %r = call @pool(%x) : (tensor<3xbf16>) -> tensor<2xbf16>
+  check.expect_eq_const(%r, dense<[5.0, 5.0]> : tensor<2xbf16>) : tensor<2xbf16>
+  return
+}
+func.func private @pool(%x: tensor<3xbf16>) -> tensor<2xbf16> {
+  %init = stablehlo.constant dense<3.0> : tensor<bf16>
+  %r = "stablehlo.reduce_window"(%x, %init) ({
+  ^bb0(%a: tensor<bf16>, %b: tensor<bf16>):
+    %v = stablehlo.maximum %b, %a : tensor<bf16>
+    stablehlo.return %v : tensor<bf16>
+  }) {window_dimensions = array<i64: 2>} : (tensor<3xbf16>, tensor<bf16>) -> tensor<2xbf16>
+  return %r : tensor<2xbf16>
+}
+"""
+
+
+def drawn_ops(count, supported=lambda _: True):
+    cases = (
+        own for own in stream(5, supported) if not own.invalid and not own.op.signature.written()
+    )
+    ops = dict.fromkeys(replace(own.op, init_as="constant") for own in islice(cases, count))
+    return list({str(full_fields(op)): op for op in ops}.values())
+
+
+@pytest.mark.parametrize("generate", [mlir_text.generate, mlir_text.mhlo])
+def test_generated_mlir_imports_to_the_same_ops(generate):
+    ops = drawn_ops(500)
+    file = write(Path("ops.mlir"), "// -----\n".join(generate(op).source for op in ops))
+    assert [own.op for own in conformance.import_cases(file)] == ops
+
+
+def test_generated_models_import_to_the_same_ops():
+    backend = BACKENDS["tflite-stablehlo"]
+    ops = drawn_ops(200, lambda op: not backend.limit_on(op) and op.accumulators == op.dtypes[:1])
+    for n, op in enumerate(ops):
+        Path(f"{n}.tflite").write_bytes(backend.generate(op).source)
+    builtin = case(
+        "count",
+        [2],
+        "min",
+        shape=[9],
+        window_strides=[3],
+        window_dilations=[2],
+        init=4,
+        init_as="vector",
+    ).op
+    Path(f"{len(ops)}.tflite").write_bytes(tflite_model.builtin(builtin).source)
+    imported = conformance.import_cases(f"{n}.tflite" for n in range(len(ops) + 1))
+    assert [own.op for own in imported] == [*ops, builtin]
+
+
+def test_values_are_followed_across_calls_and_duplicates_merged():
+    files = (
+        write(Path("a.mlir"), CHECKED),
+        write(Path("b.mlir"), "\ufeff" + CHECKED.replace("\n", "\r\n")),
+    )
+    assert "1 duplicates merged" in cli("import", *files, "--out", "c.yaml", status=0).stdout
+    assert "data: [1.0, 5.0, 2.0]\n  expected: [5.0, 5.0]" in Path("c.yaml").read_text()
+    assert load(["c.yaml"])[0].op.inits == ("3.0",)
+    assert "already exists" in cli("import", *files, "--out", "c.yaml", status=2).stderr
+
+
+def test_bytecode():
+    program = (
+        "import sys; from conformance.backends.runtimes.mlir_values import *\n"
+        "text = sys.stdin.read()\n"
+        "open('a.bc', 'wb').write(stablehlo.serialize_portable_artifact_str(text, '1.0.0'))\n"
+        "ir.Module.parse(text, new_context()).operation.write_bytecode(open('b.bc', 'wb', 0))"
+    )
+    op = case("count", [2], shape=[5]).op
+    subprocess.run(
+        [sys.executable, "-c", program], input=mlir_text.generate(op).source, text=True, check=True
+    )
+    assert {str(full_fields(own.op)) for own in conformance.import_cases(["a.bc", "b.bc"])} == {
+        str(full_fields(op))
+    }
+
+
+def test_what_cannot_be_represented_is_named():
+    odd = write(Path("odd.mlir"), CHECKED.replace("maximum", "subtract"))
+    wrong = write(Path("wrong.mlir"), CHECKED.replace("[5.0, 5.0]", "[5.0, 6.0]"))
+    done = cli("import", odd, wrong, "--out", "c.yaml", status=0)
+    assert "odd.mlir, pool: its body (subtract) is not one of the reducers" in done.stderr
+    assert "wrong.mlir, pool: its expected values, since the spec rules out 6.0" in done.stderr
+
+
+def test_damaged_and_foreign_files():
+    model = tflite_model.stablehlo(case("count", [2], shape=[5]).op).source
+    contents = [CHECKED[:300].encode(), b"ML\xefR\x01vhlo", b"\x89PNG\r\n\x1a\n\0\xff", b""]
+    for content in contents + [model[:size] for size in range(8, len(model) - 16, 20)]:
+        Path("file").write_bytes(content)
+        with pytest.raises(conformance.InputError, match="file"):
+            conformance.import_cases("file")
+
+
+def test_a_jax_function():
+    program = (
+        "import conformance, jax, numpy as np\n"
+        "def model(x): return jax.lax.cumlogsumexp(x, 0), jax.numpy.cumsum(x, 1)\n"
+        "conformance.import_jax(model, np.ones((3, 4), 'f4'), out='c.yaml')"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)
+    found = {(own.op.reducers[0].name, own.op.padding) for own in load(["c.yaml"])}
+    assert found == {("logaddexp", ((2, 0), (0, 0))), ("add", ((0, 0), (3, 0)))}
+
+
+def test_emitted_programs_run_without_the_harness():
+    own = case([1, 5, 2], [2], "max", padding=[[1, 0]])
+    (folder,) = conformance.emit([own], "out")
+    assert (folder / "tflite.tflite").read_bytes() == tflite_model.builtin(own.op).source
+    assert np.load(folder / "expected0.npy").tolist() == [1, 5, 5]
+    program = (
+        "import sys, numpy as np, tvm; sys.modules['conformance'] = None\n"
+        "import jax_program, tvm_program\n"
+        "x = np.load('input0.npy'); builder = tvm.relax.BlockBuilder()\n"
+        "tvm_program.main(builder, 'f')\n"
+        "vm = tvm.relax.VirtualMachine(tvm.compile(builder.get(), 'llvm'), tvm.cpu())\n"
+        "print(jax_program.main(x)[0], vm['f'](tvm.runtime.tensor(x))[0].numpy())"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", program], cwd=folder, text=True)
+    assert printed == "[1. 5. 5.] [1. 5. 5.]\n"

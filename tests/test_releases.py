@@ -1,0 +1,122 @@
+import math
+import subprocess
+from pathlib import Path
+
+import pytest
+from helpers import COMMAND, ROOT, cli, kernel, read_json, rows, write
+from hypothesis import given
+from hypothesis import strategies as st
+
+import conformance
+from conformance.api.nightly import read_matrix
+from conformance.triage.bisection import first_bad
+from conformance.triage.diff import compare
+
+HOLES = """\
+cases:
+  - name: holes
+    shape: [64, 128]
+    reducer: max
+    window_dimensions: [2, 1]
+    window_strides: [2, 1]
+    base_dilations: [1, 2]
+"""
+
+
+def row(status, **fields):
+    plain = {"case": "c", "id": "1", "backend": "b", "target": "b", "known_issue": None}
+    return plain | {"status": status} | fields
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "changes"),
+    [
+        ([row("pass")], [row("pass", case="renamed", target="b==2")], []),
+        ([row("pass")], [row("crash", known_issue="k")], ["regressed"]),
+        ([row("pass")], [row("unsupported")], ["regressed"]),
+        ([row("pass")], [], ["regressed"]),
+        ([row("pass")], [row("pass", id="2")], ["regressed", "added"]),
+        ([row("pass", fuzz=True)], [row("pass", id="2", fuzz=True)], []),
+        ([row("pass")], [row("divergent")], ["changed"]),
+        ([row("error")], [row("pass")], ["fixed"]),
+        ([row("error")], [row("unsupported")], ["changed"]),
+        ([row("crash", signal="SIGSEGV")], [row("crash", signal="SIGFPE")], ["changed"]),
+        ([row("error")], [], ["missing"]),
+    ],
+)
+def test_diff(old, new, changes):
+    assert [change["change"] for change in compare(old, new)] == changes
+
+
+@given(st.data(), st.integers(1, 200))
+def test_bisect_is_right_and_logarithmic(data, count):
+    culprit = data.draw(st.integers(0, count - 1))
+    broken = data.draw(st.sets(st.integers(0, count - 1), max_size=3)) - {culprit}
+    tried = []
+
+    def is_bad(version):
+        tried.append(version)
+        return None if int(version) in broken else int(version) >= culprit
+
+    assert first_bad([str(n) for n in range(count)], is_bad).first_bad == str(culprit)
+    if count - 1 not in broken:
+        assert len(tried) <= math.log2(count) + 2 + len(broken)
+
+
+def test_bisect_finds_a_fault_that_came_and_went():
+    assert first_bad(list("abcdefg"), lambda version: version in "cd").first_bad == "c"
+
+
+def test_the_shipped_matrix():
+    cells = read_matrix(ROOT / "nightly.yaml").cells
+    for framework, count in {"jax": 3, "tensorflow": 2, "tvm": 2, "iree": 2}.items():
+        assert f"{framework}==latest" in cells
+        assert sum(cell.startswith(f"{framework}==") for cell in cells) > count
+
+
+def test_real_releases(tmp_path, monkeypatch):
+    monkeypatch.setenv("CONFORMANCE_CACHE", str(tmp_path / "cache"))
+    file = write(Path("holes.yaml"), HOLES)
+    racing = [
+        subprocess.Popen([*COMMAND, "run", file, "-b", "jax==0.10.1", "--out", out])
+        for out in ("old", "twin")
+    ]
+    assert [process.wait() for process in racing] == [0, 0]
+    assert [(r["backend"], r["version"], r["status"]) for r in rows("old")] == [
+        ("jax", "0.10.1", "pass")
+    ]
+
+    cli("run", file, "-b", "jax==0.10.2", "--out", "new", "--baseline", "old", status=0)
+    assert "holes: pass -> mismatch (value)" in cli("diff", "old", "new", status=1).stdout
+    assert "1 regressed" in Path("new/summary.md").read_text()
+    assert conformance.diff("new", "old").change.tolist() == ["fixed"]
+
+    done = cli("bisect", file, "-b", "jax", "--versions", "0.10.1,0.10.1.9,0.10.2", status=0)
+    assert done.stdout.splitlines()[-1] == "first bad: 0.10.2"
+    assert "0.10.1.9: skipped" in done.stdout
+    assert "jax==0.10.1.9" in cli("run", file, "-b", "jax==0.10.1.9", status=3).stderr
+
+
+def test_the_nightly_run(tmp_path, monkeypatch):
+    monkeypatch.setenv("CONFORMANCE_CACHE", str(tmp_path / "cache"))
+    matrix = "fuzz_count: 30\nmatrix:\n  jax: {backends: [mhlo], releases: [%s]}\n"
+    write(Path("nightly.yaml"), matrix % "0.10.2, 0.10.1.9")
+    cli("nightly", "--out", "reports/nightly/1", status=3)
+    assert "did not start" in Path("reports/nightly/1/report.html").read_text()
+    assert len(rows("reports/nightly/1")) > 2000
+
+    write(Path("nightly.yaml"), matrix % "0.10.2")
+    for n in (1, 2):
+        cli("nightly", "--shard", f"{n}/2", "--seed", 5, "--out", f"shard{n}", status=0)
+    cli("nightly", "shard1", "shard2", "--out", "merged", status=0)
+    assert read_json("merged", "changes.json") == []
+    assert len(read_json("merged", "run.json")["history"]) == 1
+
+    results = Path("reports/nightly/1/results.jsonl")
+    write(results, results.read_text().replace('"status": "accepted_invalid"', '"status": "pass"'))
+    cli("nightly", "shard1", "shard2", status=1)
+
+
+def test_diff_refuses_a_folder_that_is_no_run():
+    conformance.run(None, kernel("plain"), tags=["published"], out="out")
+    assert "is not a run's folder" in cli("diff", "out", ".", status=2).stderr

@@ -1,0 +1,83 @@
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+from helpers import ROOT, cli, kernel, rows, write
+
+from conformance.suite.writer import to_yaml
+
+NAMES = [
+    "<script>alert(1)</script>",
+    "=1+1",
+    "a|b`*c*\n# d",
+    "[/bold]\x1b[2J",
+    "größe/../窓",
+    "\x85\u2028",
+]
+DERIVED = ["mismatches.csv", "junit.xml", "summary.md", "report.html"]
+
+
+@pytest.fixture
+def run():
+    fields = {"data": ["1", "nan"], "reducer": "max", "window_dimensions": ["2"]}
+    write(Path("c.yaml"), to_yaml({"cases": [{"name": name, **fields} for name in NAMES]}))
+    cli("run", "c.yaml", "-b", kernel("plain"), "--out", "base", status=0)
+    return cli(
+        "run", "c.yaml", "-b", kernel("dropsnan"), "--out", "out", "--baseline", "base", status=1
+    )
+
+
+def test_names_stay_text_in_every_output(run):
+    assert [row["case"] for row in rows("out")] == NAMES
+    table = pd.read_csv("out/mismatches.csv", dtype=str, keep_default_na=False)
+    assert set(table.case) == {*NAMES, "'=1+1"} - {"=1+1"}
+    assert table[["index", "expected", "actual"]].iloc[0].tolist() == ["[0]", "nan", "1.0"]
+    tests = ElementTree.parse("out/junit.xml").findall(".//testcase[failure]")
+    assert [test.get("name") for test in tests] == [
+        name.replace("\x1b", "\ufffd") for name in NAMES
+    ]
+    for name in ("report.html", "summary.md"):
+        text = Path("out", name).read_text()
+        assert "<script>alert" not in text
+        assert "&lt;script&gt;alert(1)" in text
+    assert r"a\|b\`\*c\* # d" in Path("out/summary.md").read_text()
+    assert (
+        "\x1b" not in run.stdout + cli("diff", "base", "out").stdout + cli("cases", "c.yaml").stdout
+    )
+    cli("emit", "c.yaml", "--out", "emitted", status=0)
+    assert len(list(Path("emitted").glob("*/case.yaml"))) == len(NAMES)
+    cli("run", "out/cases.yaml", "-b", kernel("plain"), "--out", "again", status=0)
+    assert [row["case"] for row in rows("again")] == NAMES
+
+
+def test_reports_can_be_rebuilt_from_the_folder(run):
+    before = [Path("out", name).read_bytes() for name in DERIVED]
+    for file in ("c.yaml", *(f"out/{name}" for name in DERIVED)):
+        Path(file).unlink()
+    Path("out").rename("moved")
+    cli("report", "moved", status=0)
+    assert [Path("moved", name).read_bytes() for name in DERIVED] == before
+
+
+def test_the_pytest_plugin(pytester):
+    pytester.makefile(
+        ".yaml", other="not: cases", published=(ROOT / "cases/published.yaml").read_text()
+    )
+    pytester.makefile(
+        ".yaml",
+        mine="defaults: {reducer: max, window_dimensions: [2]}\ncases:\n"
+        "- {name: nan, data: [1, nan]}\n- {name: half, data: [1, 2], dtype: f16}\n",
+    )
+    options = (
+        "-p",
+        "conformance.pytest_plugin",
+        "--backend=tflite",
+        f"--backend={kernel('dropsnan')}",
+    )
+    result = pytester.runpytest_subprocess(*options)
+    result.assert_outcomes(passed=13, failed=1, xfailed=1, skipped=1)
+    result.stdout.fnmatch_lines(["mismatch: at [[]0[]]: 1.0, where the spec gives nan"])
+    pytester.runpytest_subprocess(
+        *options[:2], options[3], "-k", "iree_max", "-n2"
+    ).assert_outcomes(passed=2)

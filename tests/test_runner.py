@@ -1,0 +1,222 @@
+import json
+import resource
+import signal
+import subprocess
+from pathlib import Path
+
+import psutil
+import pytest
+from helpers import COMMAND, alive, cli, kernel, read_json, rows, statuses, wait_for, write
+
+import conformance
+
+
+def sizes_file(sizes):
+    lines = (
+        f"- {{name: n{n}, shape: [{n}], reducer: add, window_dimensions: [2]}}\n" for n in sizes
+    )
+    return write(Path("sizes.yaml"), "cases:\n" + "".join(lines))
+
+
+def unruly(name):
+    return kernel(name, "unruly.py")
+
+
+def test_misbehaviour_costs_only_its_own_case():
+    options = "--timeout", 3, "--memory", 0.5, "--shrink-time", 0, "--out", "out"
+    done = cli("run", sizes_file(range(9, 23)), "-b", unruly("assorted"), *options, status=1)
+    by_size = {row["shape"][0]: row for row in rows("out")}
+    assert {n: row["status"] for n, row in by_size.items() if row["status"] != "pass"} == {
+        **dict.fromkeys([11, 12, 13, 20], "crash"),
+        **{14: "timeout", 16: "timeout", 17: "unsupported", 18: "error", 19: "error"},
+    }
+    assert len(by_size) == 14
+    assert [by_size[11][key] for key in ("stage", "signal", "stderr")] == [
+        "run",
+        "SIGSEGV",
+        "last words\n",
+    ]
+    assert by_size[13]["detail"] == "exited with status 0"
+    assert "memory limit of 0.5 GiB" in by_size[20]["detail"]
+    assert len(by_size[16]["stderr"]) == 2000
+    assert len(done.stdout + done.stderr) < 10_000
+
+
+@pytest.mark.parametrize(
+    ("backend", "cause"),
+    [
+        ("broken.py:f", "No module named 'absent_module'"),
+        (kernel("absent"), "has no function 'absent'"),
+        ("jax,platform=tpu", "JAX has no 'tpu' platform"),
+        ("tvm,python=bare/bin/python", "pip install numpy ml_dtypes 'apache-tvm'"),
+    ],
+)
+def test_a_backend_that_will_not_start_makes_the_run_incomplete(backend, cause):
+    write(Path("broken.py"), "import absent_module")
+    subprocess.run([COMMAND[0], "-m", "venv", "--without-pip", "bare"], check=True)
+    done = cli(
+        "run", sizes_file([3]), "-b", backend, "-b", kernel("plain"), "--out", "out", status=3
+    )
+    assert cause in done.stderr
+    assert [row["backend"] for row in rows("out")] == ["plain"]
+    assert not read_json("out", "run.json")["completed"]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_stopping_keeps_finished_rows_and_leaves_no_process(stop):
+    arguments = [
+        "run",
+        sizes_file(range(10, 20)),
+        "-b",
+        unruly("hangs_with_child"),
+        "-j1",
+        "--out",
+        "out",
+    ]
+    with subprocess.Popen([*COMMAND, *arguments]) as process:
+        wait_for(Path("hanging").exists)
+        family = psutil.Process(process.pid).children(recursive=True)
+        assert len(family) == 3
+        process.send_signal(stop)
+    assert process.returncode == (-stop if stop == signal.SIGKILL else 3)
+    wait_for(lambda: not alive(family), 10)
+    assert statuses("out") == {f"n{n}": "pass" for n in range(10, 14)}
+    assert not read_json("out", "run.json")["completed"]
+
+
+def test_a_killed_run_with_a_cut_line_resumes():
+    arguments = ["run", sizes_file(range(2, 102)), "-b", unruly("slow"), "--out", "out"]
+    results = Path("out/results.jsonl")
+    with subprocess.Popen([*COMMAND, *arguments]) as process:
+        wait_for(lambda: results.exists() and results.read_text().count("\n") > 5)
+        process.send_signal(signal.SIGSTOP)
+        assert "still going" in cli("resume", "out", status=2).stderr
+        process.kill()
+    results.write_bytes(results.read_bytes()[:-9])
+    Path("sizes.yaml").unlink()
+    cli("resume", "out", status=0)
+    assert sorted(row["shape"][0] for row in rows("out")) == list(range(2, 102))
+
+
+def test_a_killed_fork_server_costs_nothing():
+    table = conformance.run(sizes_file(range(2, 9)), unruly("killed_once"))
+    assert Path("killed").exists()
+    assert table.status.tolist() == ["pass"] * 7
+
+
+def test_a_failed_write_gives_a_clear_error_and_the_run_resumes():
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+
+    arguments = ["run", sizes_file(range(2, 102)), "-b", kernel("plain"), "--out", "out"]
+    done = subprocess.run(
+        [*COMMAND, *arguments], preexec_fn=limit_files, capture_output=True, text=True
+    )
+    assert (done.returncode, done.stderr.count("\n")) == (3, 1)
+    assert "File too large" in done.stderr
+    cli("resume", "out", status=0)
+    assert len(rows("out")) == len(statuses("out")) == 100
+
+
+def test_a_run_never_overwrites_another():
+    file = sizes_file([3])
+    first, second = (conformance.run(file, kernel("plain")).attrs["folder"] for _ in range(2))
+    assert first != second
+    before = (first / "results.jsonl").read_text()
+    assert (
+        "already holds a run"
+        in cli("run", file, "-b", kernel("tree"), "--out", first, status=2).stderr
+    )
+    assert (first / "results.jsonl").read_text() == before
+
+
+def test_a_refusal_counts_only_if_the_valid_twin_runs():
+    backends = [kernel("plain"), unruly("refuses_all"), unruly("accepts_all")]
+    table = conformance.run(None, backends, names=["stride_zero"], tags=["invalid"])
+    assert dict(zip(table.backend, table.status, strict=True)) == {
+        "plain": "pass",
+        "refuses_all": "error",
+        "accepts_all": "accepted_invalid",
+    }
+
+
+def test_shards_merge_into_the_whole_run():
+    file, backend = sizes_file(range(2, 40)), kernel("vectortail")
+    conformance.run(file, backend, out="whole")
+    for n in (1, 2, 3):
+        conformance.run(file, backend, out=f"s{n}", shard=f"{n}/3")
+    cli("merge", "s1", "s2", "s3", "--out", "merged", status=1)
+    assert sorted(rows("merged"), key=json.dumps) == sorted(rows("whole"), key=json.dumps)
+    assert [sorted(f["cases"]) for f in read_json("merged", "findings.json")] == [["n18", "n34"]]
+    assert "Shard 2/3 is missing" in cli("merge", "s1", "s3", status=3).stderr
+    assert "shard 1/3 is repeated" in cli("merge", "s1", "s2", "s1", status=2).stderr
+    assert "not a shard of the same run" in cli("merge", "s1", "whole", status=2).stderr
+
+
+def test_a_dask_cluster_that_loses_a_worker_gives_the_local_rows():
+    from distributed import LocalCluster
+
+    file, results = sizes_file(range(2, 202)), Path("out/results.jsonl")
+    conformance.run(file, unruly("slow"), out="local")
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        arguments = [
+            "run",
+            file,
+            "-b",
+            unruly("slow"),
+            "--dask",
+            cluster.scheduler_address,
+            "--out",
+            "out",
+        ]
+        with subprocess.Popen([*COMMAND, *arguments]) as process:
+            wait_for(lambda: results.exists() and results.read_text().count("\n") > 30)
+            victim = psutil.Process(cluster.workers[0].pid)
+            family = victim.children(recursive=True)
+            victim.kill()
+            assert len(rows("out")) < 200
+    assert process.returncode == 0
+    assert family and not alive(family)
+    assert sorted(rows("out"), key=json.dumps) == sorted(rows("local"), key=json.dumps)
+
+
+def test_a_command_backend():
+    write(
+        Path("tool.py"),
+        "import os, sys, numpy as np\n"
+        "program, outputs, x = sys.argv[1:]\n"
+        "assert 'reduce_window' in open(program).read() and os.environ['MODE'] == 'a b'\n"
+        "x = np.load(x)\n"
+        "if x.size == 4: os.abort()\n"
+        "if x.size in (5, 6): sys.exit(72 + x.size)\n"
+        "np.save(outputs + '/output0.npy', x[1:] + x[:-1] + (x.size == 7))\n",
+    )
+    config = (
+        f"backend:\n  name: tool\n  format: stablehlo\n  env: {{MODE: a b}}\n"
+        f"  command: {COMMAND[0]} tool.py {{program}} {{outputs}} {{inputs}}\n"
+        "  limits: {elements >= 8: too long}\n"
+    )
+    conformance.run(
+        sizes_file(range(3, 9)), str(write(Path("tool.yaml"), config)), out="out", shrink_time=0
+    )
+    expected = ["pass", "crash", "unsupported", "error", "mismatch", "unsupported"]
+    assert statuses("out") == {f"n{n}": status for n, status in enumerate(expected, 3)}
+    assert all(finding["repro"] for finding in read_json("out", "findings.json"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["-b", "jaxx"], "did you mean 'jax'"),
+        (["-b", "jax==new"], "is not a version"),
+        (["-b", "litert,delegates=no"], "delegates needs on or off"),
+        (["-b", "absent.py:f"], "no such file"),
+        (["--shard", "0/2"], "--shard takes I/N"),
+        (["--timeout", "0"], "must be above zero"),
+        (["--baseline", "absent"], "is not a run's folder"),
+    ],
+)
+def test_bad_options(arguments, message):
+    assert message in cli("run", *arguments, status=2).stderr
