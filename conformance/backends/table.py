@@ -10,15 +10,15 @@ _VERIFIED = {"signature, not invalid": "only a verifier takes a written-out sign
 _JOINT = "argmax or argmin or select_ge or select_le"
 
 _JAX_LIMITS = _VERIFIED | {
-    "bool, mul": "lax.mul refuses bool",
+    "bool, add or mul": "lax.add and lax.mul refuse bool",
     "accumulator": "JAX cannot express a wider accumulator",
     "written_body or written_results or dynamic_shape": "JAX derives the types of body and results",
-    "bool, add, not custom_init, not init_argument, not several_operands": "JAX's window sum refuses bool",
 }
 _KERNEL_LIMITS = _VERIFIED | {
     "f16 or bf16 or u16 or u32 or u64 or complex": "the kernel has no such element type",
     "rank < 1 or rank > 6": "the kernel takes rank 1 to 6",
     f"logaddexp or {_JOINT}": "the kernel has no such reducer",
+    "C3, accumulator": "the CAST to the accumulator's type would mend the init",
     "integer, and or or": "the kernel's and and or are logical, not bitwise",
     "written_body or dynamic_shape or C1 or C2 or C13 or C14 or C15": "a model cannot state this signature",
 }
@@ -26,7 +26,8 @@ _BUILTIN_LIMITS = _KERNEL_LIMITS | {
     "C8 or C9 or C12 or no_window": "the builtin has no such attribute to get wrong",
 }
 _STABLEHLO_KERNEL_LIMITS = _KERNEL_LIMITS | {
-    "misshapen_padding": "a model's padding is a flat list"
+    "misshapen_padding": "a model's padding is a flat list",
+    "empty_attribute": "in a model, an empty attribute means an omitted one",
 }
 _SLIDING_LIMIT = {"gathered > 268435456": "the sliding window would hold over 2^28 elements"}
 _TVM_IMPORT_LIMITS = _SLIDING_LIMIT | {"f64": "TVM's TFLite frontend has no float64"}

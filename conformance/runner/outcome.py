@@ -7,6 +7,8 @@ from conformance.spec.dtypes import Array
 from conformance.spec.judge import Oracle, Verdict
 from conformance.suite.case import Case
 
+ON_VALID_TWIN = " (on the valid form of this case)"
+
 
 @dataclass(frozen=True)
 class Outcome:

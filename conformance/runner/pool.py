@@ -12,7 +12,7 @@ import psutil
 from conformance.backends.backend import Backend
 from conformance.errors import StartError
 from conformance.generators.program import Program
-from conformance.runner.outcome import Outcome
+from conformance.runner.outcome import ON_VALID_TWIN, Outcome
 from conformance.runner.process import START_TIMEOUT, DiedError, RefusedError, Server, Worker
 from conformance.suite.case import Case
 
@@ -233,7 +233,7 @@ class Pool:
         ((_, control),) = self._attempt(backend, Job([twin]), backend.generate(twin.op))
         if control.status in ("ran", "verified"):
             return replace(outcome, status="refused")
-        return replace(control, detail=f"{control.detail} (on the valid form of this case)")
+        return replace(control, detail=control.detail + ON_VALID_TWIN)
 
 
 def _route(program: Program, runtime_route: str) -> str:

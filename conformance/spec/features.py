@@ -11,7 +11,7 @@ import numpy as np
 
 from conformance.spec.constraints import CONSTRAINTS, violations
 from conformance.spec.dtypes import DTYPES, Array, DType, parts
-from conformance.spec.op import Axis, Op
+from conformance.spec.op import ATTRIBUTES, Axis, Op
 from conformance.spec.reducers import REDUCERS
 
 
@@ -127,6 +127,7 @@ MALFORMED: dict[str, Callable[[Op], object]] = {
         for value in values
     ),
     "slice_body": lambda op: any(value.shape for value in op.signature.body_results or ()),
+    "empty_attribute": lambda op: op.rank and any(not getattr(op, key) for key in ATTRIBUTES[1:]),
     "no_window": lambda op: "window_dimensions" in op.omitted,
     "misshapen_padding": lambda op: any(isinstance(p, int) or len(p) != 2 for p in op.padding),
 }

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from conformance.backends.standalone import standalone_program
+from conformance.runner.outcome import ON_VALID_TWIN
 from conformance.runner.rows import Row, what_happened
 from conformance.suite.case import Case
 from conformance.suite.writer import case_fields, file_stem, to_yaml
@@ -41,6 +42,8 @@ def triage(
     new: list[Failure] = []
     covered: dict[Rule, list[tuple[Case, Row]]] = defaultdict(list)
     for case, row in failing:
+        if row.get("detail", "").endswith(ON_VALID_TWIN):
+            case = case.valid_twin()
         used, left = bench.known.explain(case, row)
         if left:
             new.append(Failure(case, row, left[0]))

@@ -21,3 +21,10 @@ issues:
     symptom: {status: accepted_invalid}
     reason: The verifiers accept a body whose float type is narrower than the input's.
     example: {data: [1, 2], accumulator: f16, reducer: add, window_dimensions: [2], invalid: C13}
+
+  - id: verifier-empty-attribute
+    backend: [stablehlo, mhlo, iree]
+    when: empty_attribute
+    symptom: {status: accepted_invalid}
+    reason: The verifiers take an empty attribute for an omitted one, whatever the input's rank.
+    example: {data: [1, 2], reducer: add, window_dimensions: [2], window_strides: [], invalid: C6}

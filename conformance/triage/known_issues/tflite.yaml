@@ -31,10 +31,24 @@ issues:
 
   - id: tflite-cropped-to-nothing
     backend: &stablehlo [tflite-stablehlo, litert-stablehlo]
-    when: negative_padding, empty_output
+    when: negative_padding or padding, empty_output
     symptom: {status: error, message: [gives an empty tensor, number of elements overflowed]}
-    reason: STABLEHLO_REDUCE_WINDOW fails when cropping leaves an axis empty.
+    reason: STABLEHLO_REDUCE_WINDOW fails when its input is empty after padding and cropping.
     example: {data: [1, 2], reducer: add, window_dimensions: [1], padding: [[-1, -1]]}
+
+  - id: tflite-pad-empty-shape
+    backend: [tflite, litert]
+    when: empty_output, padding or negative_padding, f64 or rank >= 6
+    symptom: {status: mismatch, kind: shape}
+    reason: STABLEHLO_PAD makes every axis of its result empty when one of them is.
+    example: {shape: [0, 1], dtype: f64, reducer: max, window_dimensions: [1, 1], padding: [[0, 0], [1, 0]]}
+
+  - id: tflite-bool-add-wraps
+    backend: *stablehlo
+    when: bool, add, window_size >= 255
+    symptom: {status: mismatch, kind: value, actual: zero}
+    reason: STABLEHLO_REDUCE_WINDOW adds bools as bytes, so 256 trues give false.
+    example: {shape: [256], data: ones, dtype: bool, reducer: add, window_dimensions: [256]}
 
   - id: tflite-attributes-unchecked
     backend: [tflite, litert]

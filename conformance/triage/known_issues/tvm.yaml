@@ -50,6 +50,13 @@ issues:
     reason: TVM's DILATE converter fails on an empty input.
     example: {shape: [0, 3], reducer: add, window_dimensions: [1, 1], base_dilations: [1, 2]}
 
+  - id: tvm-dilate-vector-fill
+    backend: tvm-tflite
+    when: init_vector, base_dilation
+    symptom: {status: error, stage: compile, message: Full requires the input fill value}
+    reason: TVM's DILATE converter refuses a fill value of shape [1], which TFLite takes.
+    example: {data: [1, 2], reducer: add, init_as: vector, window_dimensions: [1], base_dilations: [2]}
+
   - id: tvm-pad-runtime-value
     backend: tvm-tflite
     when: padding, init_argument
