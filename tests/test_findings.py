@@ -132,7 +132,7 @@ def test_a_rule_covers_only_its_own_symptom_and_versions():
 
 
 def test_a_seed_and_a_count_fix_the_cases():
-    assert [own.name for own in islice(stream(7), 300)][-1] == "NAMEHERE"
+    assert [own.name for own in islice(stream(7), 300)][-1] == "fuzz7-72a52f31b2f1"
     first = conformance.fuzz(kernel("swapspadding"), seed=7, count=60, out="out", shrink_time=0)
     again = conformance.fuzz(kernel("swapspadding"), seed=7, count=60, jobs=1, shrink_time=0)
     assert len(first) == 60

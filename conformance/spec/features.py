@@ -81,6 +81,7 @@ GEOMETRY: dict[str, Callable[[Op], bool]] = {
     "prefix_scan": lambda op: _scan(op, 1, 0),
     "suffix_scan": lambda op: _scan(op, 0, 1),
     "near_scan": _near_scan,
+    "scan_padding": _some_axis(lambda a: a.window == a.size > 1 and a.size - 1 in (a.low, a.high)),
     "spatial": _spatial,
     "pool": _pool,
 }

@@ -8,17 +8,38 @@ issues:
 
   - id: iree-scan-drops-init
     backend: iree
-    when: prefix_scan, custom_init
+    when: prefix_scan or suffix_scan, custom_init
     symptom: {status: mismatch, kind: [value, nan, zero_sign]}
     reason: IREE's scan leaves out init.
     example: {data: [1, 2, 3], reducer: add, init: 10, window_dimensions: [3], padding: [[2, 0]]}
 
   - id: iree-unsigned-scan
     backend: iree
-    when: unsigned, prefix_scan or suffix_scan
+    when: unsigned, scan_padding
     symptom: {status: error, stage: compile, message: unresolved target materialization}
     reason: IREE fails to compile a scan of unsigned integers.
     example: {data: [1, 2], dtype: u8, reducer: add, window_dimensions: [2], padding: [[1, 0]]}
+
+  - id: iree-near-scan
+    backend: iree
+    when: scan_padding, not prefix_scan, not suffix_scan
+    symptom: {status: error, stage: compile, message: "doesn't match function result type"}
+    reason: IREE takes a window for a scan without looking at the padding on its other side.
+    example: {data: [1, 2], reducer: add, window_dimensions: [2], padding: [[1, 1]]}
+
+  - id: iree-bool-scan
+    backend: iree
+    when: bool, scan_padding
+    symptom: {status: error, stage: compile, message: requires the same type for all operands}
+    reason: IREE fails to compile a scan of bools.
+    example: {data: [true, false], dtype: bool, reducer: max, window_dimensions: [2], padding: [[1, 0]]}
+
+  - id: iree-shared-wide-fill
+    backend: iree
+    when: several_operands, i64 or u64 or f64, padding or base_dilation
+    symptom: {status: error, stage: compile, message: "'stream.yield' op used resource not listed"}
+    reason: IREE fails to compile two padded 64-bit operands that have the same init.
+    example: {shape: [1], dtype: [i64, i64], reducer: argmin, window_dimensions: [1], padding: [[1, 0]]}
 
   - id: iree-accumulator
     backend: iree

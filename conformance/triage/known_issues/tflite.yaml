@@ -30,7 +30,7 @@ issues:
     example: {shape: [0], reducer: add, window_dimensions: [1], base_dilations: [3], padding: [[1, 1]]}
 
   - id: tflite-cropped-to-nothing
-    backend: &stablehlo [tflite-stablehlo, litert-stablehlo]
+    backend: [tflite-stablehlo, litert-stablehlo, tflite-converter]
     when: negative_padding or padding, empty_output
     symptom: {status: error, message: [gives an empty tensor, number of elements overflowed]}
     reason: STABLEHLO_REDUCE_WINDOW fails when its input is empty after padding and cropping.
@@ -44,7 +44,7 @@ issues:
     example: {shape: [0, 1], dtype: f64, reducer: max, window_dimensions: [1, 1], padding: [[0, 0], [1, 0]]}
 
   - id: tflite-bool-add-wraps
-    backend: *stablehlo
+    backend: &stablehlo [tflite-stablehlo, litert-stablehlo]
     when: bool, add, window_size >= 255
     symptom: {status: mismatch, kind: value, actual: zero}
     reason: STABLEHLO_REDUCE_WINDOW adds bools as bytes, so 256 trues give false.
@@ -75,7 +75,7 @@ issues:
 
   - id: converter-infinity-clamped
     backend: tflite-converter
-    when: f32, min or max
+    when: f32, min or max or infinity
     symptom: {status: mismatch, kind: value, expected: inf, actual: limit}
     reason: The converter replaces an infinite init by the largest finite value.
     example: {data: [-inf, -inf], reducer: max, window_dimensions: [2]}

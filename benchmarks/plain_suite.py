@@ -1,0 +1,26 @@
+"""What a user would write instead of the harness: one test, and one compile, for each case.
+
+It uses the harness's own programs and judge, so that both sides do the same work and can be held
+to the same verdicts. versus_pytest.py runs it.
+"""
+
+import importlib
+import os
+
+import pytest
+
+from conformance.backends.table import BACKENDS
+from conformance.spec.judge import Oracle
+from conformance.suite.loader import load
+
+CASES = load([os.environ["BENCHMARK_CASES"]])
+
+
+@pytest.mark.parametrize("name", os.environ["BENCHMARK_BACKENDS"].split())
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
+def test_case(case, name):
+    backend = BACKENDS[name]
+    runtime = importlib.import_module(f"conformance.backends.runtimes.{backend.runtime}")
+    arguments = case.arguments()
+    outputs = runtime.load(backend.generate(case.op).source, arguments)(arguments)
+    assert Oracle(case.op, case.inputs()).judge(outputs).status != "mismatch"

@@ -1,0 +1,82 @@
+"""What the benchmarks share."""
+
+import json
+import math
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from random import Random
+
+import psutil
+
+from conformance.backends.table import BACKENDS
+from conformance.spec.features import op_features
+from conformance.suite.case import Case
+from conformance.suite.draw import draw_op
+from conformance.suite.writer import case_fields, to_yaml
+
+CONFORMANCE = [sys.executable, "-m", "conformance"]
+KERNELS = Path(__file__).parents[1] / "tests/kernels.py"
+
+
+@dataclass
+class Timing:
+    seconds: float
+    peak_mib: int  # of the largest process
+    status: int
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.peak_mib:,} MiB, exit {self.status}"
+
+
+def timed(*command: object, env: dict[str, str] | None = None) -> Timing:
+    """Time a whole process."""
+    began, peak = time.perf_counter(), 0
+    process = psutil.Popen(list(map(str, command)), env=env, stdout=subprocess.DEVNULL)
+    while True:
+        try:
+            status = process.wait(0.5)
+            return Timing(time.perf_counter() - began, peak >> 20, status)
+        except psutil.TimeoutExpired:
+            family = (process, *process.children(recursive=True))
+            peak = max([peak, *map(_resident, family)])
+
+
+def _resident(process: psutil.Process) -> int:
+    try:
+        return process.memory_info().rss
+    except psutil.Error:
+        return 0
+
+
+def small_cases(seed: int) -> Iterator[Case]:
+    """Valid cases of at most 200 elements that JAX, TFLite and TVM all take, one to a program.
+
+    Empty and cropped windows are left out: they crash frameworks, which xdist does not survive.
+    """
+    rng, seen = Random(seed), set()
+    while True:
+        op = draw_op(rng)
+        avoided = {"invalid", "signature", "empty_input", "empty_output", "several_operands"}
+        features = op_features(op)
+        if features & avoided or {"negative_padding", "unit_window"} <= features or op in seen:
+            continue
+        if math.prod(op.shape) <= 200 and not any(
+            BACKENDS[n].limit_on(op) for n in ("jax", "tflite", "tvm")
+        ):
+            seen.add(op)
+            case = Case(f"case{len(seen)}", op, ("scattered",), len(seen))
+            yield replace(case, data=tuple(case.inputs()), seed=0)
+
+
+def write_cases(file: Path, cases: list[Case]) -> Path:
+    file.write_text(to_yaml({"cases": [case_fields(case, file.parent) for case in cases]}))
+    return file
+
+
+def statuses(folder: Path) -> dict[tuple[str, str], str]:
+    with (folder / "results.jsonl").open() as lines:
+        return {(row["case"], row["backend"]): row["status"] for row in map(json.loads, lines)}
