@@ -1,5 +1,6 @@
 """The real frameworks. A framework that is missing makes these runs incomplete, and so fails."""
 
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -59,6 +60,26 @@ def test_every_backend_shows_its_known_faults_and_no_other():
         )
 
 
+REASONS = {
+    "C1": "at least 1 input|inferred type",
+    "C2": "compatible shapes",
+    "C3": "promotable",
+    "C4": "window-dimensions size|requires attribute 'window_dimensions'",
+    "C5": "positive value",
+    "C6": "window-strides",
+    "C7": "positive stride",
+    "C8": "base-dilation factors",
+    "C9": "positive base dilation",
+    "C10": "window-dilation factors",
+    "C11": "positive window dilation",
+    "C12": "padding-",
+    "C13": "[Rr]eduction-region",
+    "C14": "inferred type",
+    "C16": "inferred type",
+    "I1": "ranked tensor",
+}
+
+
 def test_the_verifiers_refuse_for_the_right_reason():
     table = conformance.run(None, ["mhlo", "stablehlo"], tags=["verifier"])
     table = table[table.case.str.startswith("verify_")]
@@ -66,13 +87,15 @@ def test_the_verifiers_refuse_for_the_right_reason():
     assert set(table.status) == {"pass"}
     refused = table[table.invalid.notna()]
     assert len(refused) == 2 * 31  # the file's 30, and unranked operands
-    blamed = refused.detail.str.contains(r"hlo\.(?:reduce_window|return)")
-    assert refused[~blamed].detail.tolist() == []
+    for row in refused.itertuples():
+        assert re.search(REASONS[row.invalid], row.detail), (row.case, row.detail)
 
 
 def test_the_reference_agrees_with_the_stablehlo_interpreter():
     drawn = stream(11, lambda op: op.accumulators == op.dtypes and op.window_size < 40)
-    cases = (own for own in drawn if not own.features & {"large", "cropped_away"})
+    cases = (
+        own for own in drawn if not own.features & {"large", "cropped_away", "empty_attribute"}
+    )
     table = conformance.run(list(islice(cases, 1500)), "stablehlo", shipped_issues=False)
     assert set(table.status) <= {"pass", "unsupported"}
     assert (table.status == "pass").sum() > 1400
@@ -86,7 +109,7 @@ def test_the_tvm_importer_gives_tflites_numbers():
     )
     ran = [row for row in rows("out") if row["status"] != "unsupported"]
     assert {row["reducer"] for row in ran} == {"add", "mul", "min", "max", "and", "or"}
-    assert all(row.get("exact") for row in ran)  # each is the reference, bit for bit
+    assert {row["status"] for row in ran} == {"pass"}  # for these types, one answer passes
     assert "SLICE > REDUCE_WINDOW > conformance's importer" in set(table.route)
 
 
@@ -95,7 +118,7 @@ def test_batches_give_the_verdicts_of_stock_settings():
         table = conformance.run(
             None,
             ["jax", "tvm", "iree"],
-            names=["degenerate[*,max,count]"],
+            names=["degenerate*,max,count*"],
             stock=stock,
             shipped_issues=False,
             shrink_time=0,

@@ -88,7 +88,7 @@ def test_names_stay_text(name):
         ("cases:", "version: 2\ncases:", ":1: this release reads format version 1"),
         (CLEAN, "# nothing\n", ":1: the file is empty"),
         (CLEAN, CLEAN + CLEAN[7:], ":8: the name 'one' is already used at c.yaml:2"),
-        (CLEAN, "cases: " + "[" * 100_000, ":1: nested more deeply than the limit"),
+        (CLEAN, "cases: " + "[" * 100, ":1: nested more deeply than the limit"),
         (CLEAN, "cases: &a [*a]", ":1: the alias *a has no finished anchor"),
     ],
     ids=lambda text: text[:20],

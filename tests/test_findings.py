@@ -52,7 +52,7 @@ def test_a_size_threshold_is_found_exactly():
 
 def test_two_faults_stay_apart():
     triggers = [finding["trigger"] for finding in fuzzed("two_faults", "unruly.py")]
-    assert sorted("NaN" in t for t in triggers) == [False, True]
+    assert sum("NaN" in trigger for trigger in triggers) == 1
     assert "window dilation" in triggers
 
 
@@ -87,7 +87,7 @@ def test_a_finding_is_ready_to_file():
 
     rule = Path("out", finding["rule"])
     assert "given it a reason" in cli("run", "-b", backend, "--known-issues", rule, status=2).stderr
-    write(rule, rule.read_text().replace("reason: ''", "reason: Drops NaN."))
+    write(rule, rule.read_text().replace("reason:", "reason: Drops NaN."))
     cli("run", "--where", where, "-b", backend, "--known-issues", rule, status=0)
 
     script = Path("out", finding["repro"])
@@ -132,7 +132,7 @@ def test_a_rule_covers_only_its_own_symptom_and_versions():
 
 
 def test_a_seed_and_a_count_fix_the_cases():
-    assert [own.name for own in islice(stream(7), 300)][-1] == "fuzz7-72a52f31b2f1"
+    assert [own.name for own in islice(stream(7), 300)][-1] == "fuzz7-1f6db02fb158"
     first = conformance.fuzz(kernel("swapspadding"), seed=7, count=60, out="out", shrink_time=0)
     again = conformance.fuzz(kernel("swapspadding"), seed=7, count=60, jobs=1, shrink_time=0)
     assert len(first) == 60

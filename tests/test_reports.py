@@ -13,7 +13,7 @@ NAMES = [
     "a|b`*c*\n# d",
     "[/bold]\x1b[2J",
     "größe/../窓",
-    "\x85\u2028",
+    "a\x85\u2028b",
 ]
 DERIVED = ["mismatches.csv", "junit.xml", "summary.md", "report.html"]
 
@@ -67,7 +67,7 @@ def test_the_pytest_plugin(pytester):
     pytester.makefile(
         ".yaml",
         mine="defaults: {reducer: max, window_dimensions: [2]}\ncases:\n"
-        "- {name: nan, data: [1, nan]}\n- {name: half, data: [1, 2], dtype: f16}\n",
+        "- {name: nan, data: [nan, 1, nan]}\n- {name: half, data: [1, 2], dtype: f16}\n",
     )
     options = (
         "-p",

@@ -28,7 +28,11 @@ def test_misbehaviour_costs_only_its_own_case():
     by_size = {row["shape"][0]: row for row in rows("out")}
     assert {n: row["status"] for n, row in by_size.items() if row["status"] != "pass"} == {
         **dict.fromkeys([11, 12, 13, 20], "crash"),
-        **{14: "timeout", 16: "timeout", 17: "unsupported", 18: "error", 19: "error"},
+        14: "timeout",
+        16: "timeout",
+        17: "unsupported",
+        18: "error",
+        19: "error",
     }
     assert len(by_size) == 14
     assert [by_size[11][key] for key in ("stage", "signal", "stderr")] == [

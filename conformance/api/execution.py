@@ -22,6 +22,7 @@ from conformance.runner.rows import Row, failed
 from conformance.runner.schedule import Lane
 from conformance.suite.case import Case
 from conformance.triage.diff import compare
+from conformance.triage.findings import Finding
 
 _HISTORY = 60
 
@@ -139,7 +140,8 @@ def _carry_out(
     progress.begin(
         folder.path, None if settings.fuzz_time else total - sum(map(len, done.values()))
     )
-    interruption, findings = "", []
+    interruption = ""
+    findings: list[Finding] = []
     try:
         engine.execute(cases_for, record)
         progress.phase("Confirming, shrinking and grouping failures")

@@ -1,4 +1,4 @@
-"""The nightly matrix: the corpus and a date-seeded fuzz on many releases, against the last night."""
+"""The nightly matrix: the corpus and a date-seeded fuzz on many releases."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -56,7 +56,7 @@ def last_night(history: Path) -> str | None:
 
 
 def exit_status(overview: Overview) -> int:
-    """New failures alone do not fail the night: the fuzzer finds some, and they are no regression."""
+    """New failures alone do not fail the night: what the fuzzer finds is no regression."""
     if not overview.info["completed"]:
         return 3
     return int(bool(overview.change_counts["regressed"] or overview.info["stale"]))

@@ -20,7 +20,8 @@ _KERNEL_LIMITS = _VERIFIED | {
     f"logaddexp or {_JOINT}": "the kernel has no such reducer",
     "C3, accumulator": "the CAST to the accumulator's type would mend the init",
     "integer, and or or": "the kernel's and and or are logical, not bitwise",
-    "written_body or dynamic_shape or C1 or C2 or C13 or C14 or C15": "a model cannot state this signature",
+    "written_body or dynamic_shape": "a model cannot state this signature",
+    "C1 or C2 or C13 or C14 or C15": "a model cannot break this constraint",
 }
 _BUILTIN_LIMITS = _KERNEL_LIMITS | {
     "C8 or C9 or C12 or no_window": "the builtin has no such attribute to get wrong",
@@ -126,9 +127,9 @@ BACKENDS = {
                 "rank < 1": "the converter's reduce_window needs rank 1 or more",
                 "integer, and or or": "TFLite has no bitwise and or or",
             },
-            # What the converter can do depends on the pattern that it matches, so it has to be asked.
+            # What it can do depends on the pattern that it matches, so it has to be asked.
             refusals={
-                "that was explicitly marked illegal": "the converter has no TFLite op for this reducer and type",
+                "that was explicitly marked illegal": "TFLite lacks this reducer for this type",
                 "unsupported kernel data type": "the kernel has no such element type",
                 "Only one kernel is allowed within": "the kernel takes a body of one op",
                 "!= kNumInputTensors": "the kernel takes one operand",
@@ -155,8 +156,9 @@ BACKENDS = {
             _STABLEHLO_KERNEL_LIMITS
             | _TVM_IMPORT_LIMITS
             | {
-                "not max or min or add or mul or not spatial or base_dilation": "the importer takes only an NHWC max pool",
-                "custom_init or init_argument or accumulator": "the importer takes only a constant identity init",
+                "not max or min or add or mul or and or or": "the importer takes only max",
+                "not spatial or base_dilation": "the importer takes only an NHWC pool",
+                "custom_init or init_argument or accumulator": "its init must be the identity",
             },
             options={"stock": True},
             batch=16,
@@ -169,7 +171,7 @@ BACKENDS = {
             (_TVM[0], "jax"),
             _VERIFIED
             | {
-                "not max or not rank_4 or several_operands": "the importer takes only a rank-4 max pool",
+                "not max or not rank_4 or several_operands": "it takes only a rank-4 max pool",
                 "complex": "TVM has no complex types",
                 "invalid": "jaxlib refuses these before the importer sees them",
             },
@@ -202,7 +204,7 @@ FUNCTION = Backend(
     "function_source:generate",
     "user_function",
     limits={
-        "signature or no_window or misshapen_padding or C13": "a function's arguments cannot express this form",
+        "signature or no_window or misshapen_padding or C13": "its arguments cannot say this",
         "select_ge or select_le": "a function is not given this reducer",
     },
 )

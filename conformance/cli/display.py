@@ -92,7 +92,7 @@ def show_run(overview: Overview) -> None:
             say(f"       {first['happened'][:300]}\n       {folder / first['report']}")
     for stale in overview.info["stale"]:
         say(
-            f"STALE  {stale['rule']}: its example now passes on {stale['target']} {stale['version']}",
+            "STALE  {rule}: its example now passes on {target} {version}".format(**stale),
             "yellow",
         )
     table = Table("backend", "version", box=box.SIMPLE_HEAD)
@@ -125,11 +125,7 @@ def show_changes(changes: Sequence[Change], limit: int | None) -> None:
         )
         for change in own:
             issue = f"  [{change['known_issue']}]" * bool(change["known_issue"])
-            print(
-                printable(
-                    f"  {change['backend']}  {change['case']}: {change['before']} -> {change['after']}{issue}"
-                )
-            )
+            print(printable("  {backend}  {case}: {before} -> {after}".format(**change) + issue))
         if counts[kind] > len(own):
             say(f"  and {counts[kind] - len(own):,} more; --all lists them")
     say(", ".join(f"{counts[kind]:,} {kind}" for kind in CHANGES))

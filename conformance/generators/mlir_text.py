@@ -141,15 +141,17 @@ def generate(op: Op, dialect: str = "stablehlo") -> Program:
     else:
         inits = list(map(block.constant, op.init_arrays, types["inits"]))
     operands = inputs + inits
+    assigned = f"{_names(results)} = " if results else ""
     lines = [
         *block.lines,
-        f'{_names(results)}{" = " * bool(results)}"{dialect}.reduce_window"({_names(operands)}) ({{',
+        f'{assigned}"{dialect}.reduce_window"({_names(operands)}) ({{',
         *_body(op, dialect),
         f"}}) {{{_attributes(op, dialect)}}} : ({_types(operands)}) -> ({_types(results)})",
-        f"func.return {_names(results)}{' : ' * bool(results)}{_types(results)}",
+        f"func.return {_names(results)} : {_types(results)}" if results else "func.return",
     ]
-    header = f"func.func @main({_declared(operands if op.takes_inits else inputs)}) -> ({_types(results)})"
-    text = f"{header} {{\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
+    parameters = _declared(operands if op.takes_inits else inputs)
+    body = "".join(f"  {line}\n" for line in lines)
+    text = f"func.func @main({parameters}) -> ({_types(results)}) {{\n{body}}}\n"
     return Program(text, ".mlir", f"{dialect}.reduce_window")
 
 

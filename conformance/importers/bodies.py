@@ -35,7 +35,7 @@ _SELECTING: dict[str, Callable[..., Any]] = {
     "real": np.real,
     "imag": np.imag,
 }
-_OPS = _SELECTING | {
+_OPS: dict[str, Callable[..., Any]] = _SELECTING | {
     "add": np.add,
     "subtract": np.subtract,
     "abs": np.abs,
@@ -82,7 +82,7 @@ def _separate(tree: Tree, left: int, right: int, dtype: DType) -> str | None:
 
 
 def _joint(trees: Sequence[Tree], dtypes: Sequence[DType]) -> str | None:
-    """A body made of comparisons depends only on how its arguments are ordered, so try each order."""
+    """A body of comparisons depends only on the order of its arguments, so try every order."""
     if len(trees) != 2 or not _only(trees, _SELECTING, {0, 1, 2, 3}):
         return None
     columns = np.array(list(product(range(4), repeat=4))).T

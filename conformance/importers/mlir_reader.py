@@ -22,10 +22,11 @@ from conformance.spec.op import ATTRIBUTES
 
 # A value is a constant (a function that computes it), a result of a found op, or unknown.
 Value = Callable[[], Array] | tuple[Found, int] | None
-_LITERAL = re.compile(r"dense<[^>]*> *: *tensor<[^<>]*(?:<\w+>)?>")
-# Test files use ops of dialects that jaxlib lacks, in a syntax that only those dialects can parse.
+_TENSOR = r"tensor<[^<>]*(?:<\w+>)?>"
+_LITERAL = re.compile(rf"dense<[^>]*> : {_TENSOR}")
+# Test files use ops of dialects that jaxlib lacks, in a syntax that only those can parse.
 _CHECK = re.compile(
-    r"check\.expect_\w+_const[ (]\s*(%[\w#]+),\s*(dense<[^>]*>)\s*:\s*(tensor<[^<>]*(?:<\w+>)?>)[^\n]*"
+    rf"check\.expect_\w+_const[ (]\s*(%[\w#]+),\s*(dense<[^>]*>)\s*:\s*({_TENSOR}).*"
 )
 _PASS_THROUGH = ("reshape", "broadcast_in_dim", "convert")
 

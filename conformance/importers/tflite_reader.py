@@ -12,7 +12,9 @@ from conformance.importers.found import Found
 from conformance.spec.dtypes import DTYPES, Array, DType, format_value
 from conformance.spec.op import ATTRIBUTES
 
-_OPCODES = {code: name for name, code in vars(tflite.BuiltinOperator).items() if name.isupper()}
+_OPCODES: dict[int, str] = {
+    code: name for name, code in vars(tflite.BuiltinOperator).items() if name.isupper()
+}
 _DTYPES = {getattr(tflite.TensorType, name.upper()): dtype for name, dtype in DTYPES.items()}
 _BY_FUNCTION = {getattr(tflite.ReduceWindowFunction, f): name for name, (f, _) in FUNCTIONS.items()}
 _BY_BODY = {body: name for name, (_, body) in FUNCTIONS.items()} | {

@@ -62,7 +62,7 @@ class Cluster:
         return str(self._remote("start", backend))
 
     def execute(self, backend: Backend, jobs: list[Job]) -> Outcomes:
-        return iter(self._remote("execute", backend, jobs))
+        yield from self._remote("execute", backend, jobs)
 
     def run_script(self, backend: Backend, source: str) -> Outcome:
         outcome: Outcome = self._remote("run_script", backend, source)

@@ -12,7 +12,7 @@ ON_VALID_TWIN = " (on the valid form of this case)"
 
 @dataclass(frozen=True)
 class Outcome:
-    """`status` is ran, verified, refused (an invalid case), unsupported, error, crash or timeout."""
+    """`status` is ran, verified, refused (if invalid), unsupported, error, crash or timeout."""
 
     status: str
     route: str = ""

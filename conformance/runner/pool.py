@@ -176,14 +176,12 @@ class Pool:
         size = 1 if death and death.status == "timeout" else (len(work) + 1) // 2
         pieces = (work[start : start + size] for start in range(0, len(work), size))
         outcomes = [outcome for piece in pieces for outcome in self._together(backend, piece)]
-        if death and death.signal and not death.from_outside:
-            if all(outcome.status == "ran" for _, outcome in outcomes):
-                name, first = outcomes[0]
-                company = f"{death}, in one compile with {len(work) - 1} other programs"
-                outcomes[0] = (
-                    name,
-                    replace(_failure(death, backend, first.route, "batch"), detail=company),
-                )
+        blameless = all(outcome.status == "ran" for _, outcome in outcomes)
+        if blameless and death and death.signal and not death.from_outside:
+            name, first = outcomes[0]
+            company = f"{death}, in one compile with {len(work) - 1} other programs"
+            crash = _failure(death, backend, first.route, "batch")
+            outcomes[0] = name, replace(crash, detail=company)
         yield from outcomes
 
     def _alone(self, backend: Backend, job: Job, program: Program) -> Outcomes:

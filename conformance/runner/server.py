@@ -132,7 +132,7 @@ def main(descriptor: str, runtime_name: str) -> None:
     )
     assert spec
     sys.modules["conformance"] = importlib.util.module_from_spec(spec)
-    # Until the import is done nothing reads the socket, so let its closing raise SIGIO, which kills.
+    # Nothing reads the socket during the import, so let its closing raise SIGIO, which kills.
     fcntl.fcntl(control, fcntl.F_SETOWN, os.getpid())
     fcntl.fcntl(control, fcntl.F_SETFL, os.O_ASYNC)
     gc.disable()

@@ -58,7 +58,7 @@ def _body(op: Op, types: dict[str, tuple[ValueType, ...]]) -> Violations:
         yield "C13", "the body must take its result types twice over and give one for each input"
     for value, operand, init in zip(returned, types["inputs"], types["inits"], strict=False):
         # A body may work on slices of the window; the init then has the slice's shape.
-        window = iter(op.window_dimensions)
+        window: Iterator[int | None] = iter(op.window_dimensions)
         is_slice = all(size in window for size in value.shape or ())
         if value.form != "tensor":
             yield "C13", f"the body gives {value}, which is not a tensor"

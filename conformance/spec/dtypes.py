@@ -13,12 +13,15 @@ Array = np.ndarray[Any, Any]
 Number = bool | int | float | complex
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class DType:
     name: str  # NumPy's spelling, which is the canonical one
     short: str
     mlir: str
     family: str
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _named, (self.name,)  # there is one object for each type, on a cluster too
 
     @cached_property
     def numpy(self) -> np.dtype[Any]:
@@ -68,6 +71,10 @@ SPELLINGS = {word: d for d in DTYPES.values() for word in (d.name, d.short, d.ml
 
 _TRUTH = {"true": 1, "false": 0}
 _INTEGER = re.compile(r"[-+]?(\d[\d_]*|0x[0-9a-f]+|0o[0-7]+)")
+
+
+def _named(name: str) -> DType:
+    return DTYPES[name]
 
 
 def _parse_number(text: str) -> int | float | complex:

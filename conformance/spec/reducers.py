@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -12,7 +13,7 @@ _BITWISE = ("bool", "integer")
 _ORDERED = ("integer", "float")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Reducer:
     name: str
     families: tuple[str, ...]
@@ -22,6 +23,9 @@ class Reducer:
     # A joint reducer takes (keys, payloads) and keeps the pair whose key passes this comparison.
     compare: str = ""
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return _named, (self.name,)  # there is one object for each reducer, on a cluster too
+
     @property
     def indexed(self) -> bool:
         """Whether equal keys go to the lower payload."""
@@ -29,11 +33,11 @@ class Reducer:
 
 
 def _lowest(dtype: DType) -> Number:
-    return dtype.range[0]  # type: ignore[no-any-return]
+    return dtype.range[0]
 
 
 def _highest(dtype: DType) -> Number:
-    return dtype.range[1]  # type: ignore[no-any-return]
+    return dtype.range[1]
 
 
 REDUCERS = {
@@ -55,6 +59,11 @@ REDUCERS = {
 SPELLINGS = {word: r for r in REDUCERS.values() for word in (r.name, *r.aliases)}
 
 
+def _named(name: str) -> Reducer:
+    return REDUCERS[name]
+
+
+@cache
 def identities(reducers: tuple[Reducer, ...], dtypes: tuple[DType, ...]) -> tuple[str, ...]:
     """The default inits, as text."""
     values = [reducer.identity(dtype) for reducer, dtype in zip(reducers, dtypes, strict=True)]

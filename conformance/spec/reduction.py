@@ -126,7 +126,7 @@ class Reduction:
             pending = chunk
             for reason, rule in self.rules.items():
                 allowed = self._with_init(rule, select(bare[reason], pending), counts)
-                explained = self._admits(allowed, actual[pending, None]).any(axis=1)
+                explained = np.asarray(self._admits(allowed, actual[pending, None]).any(axis=1))
                 pending = settle(reason or INIT_COUNT, explained)
             if pending.size:
                 break

@@ -48,7 +48,8 @@ class Sum(Rule):
                 "value": (np.add, part.astype(self.dtype.wide)),
                 "gain": (np.add, np.maximum(wide, 0)),
                 "loss": (np.add, np.maximum(-wide, 0)),
-                "count": (np.add, (finite != 0).astype(np.int32)),
+                "gains": (np.add, (finite > 0).astype(np.int32)),
+                "losses": (np.add, (finite < 0).astype(np.int32)),
                 "quantum": (np.minimum, _quantum(finite).astype(part.dtype)),
             }
             if self.flush_below:
@@ -66,7 +67,7 @@ class Sum(Rule):
 
     def _allowed(self, totals: Totals) -> Allowed:
         value, gain, loss = totals["value"], totals["gain"], totals["loss"]
-        roundings, roundoff = totals["count"] - 1, self.dtype.roundoff
+        roundings, roundoff = totals["gains"] + totals["losses"] - 1, self.dtype.roundoff
         peak = np.maximum(gain, loss)  # no exact partial sum is larger
         rounds = peak * roundoff > totals["quantum"]
         error = np.where(rounds, _growth(roundings, roundoff) * peak, 0)
@@ -75,10 +76,14 @@ class Sum(Rule):
             cancels = (gain > 0) & (loss > 0) & (totals["quantum"] < self.flush_below)
             lost = np.where(cancels, roundings * self.flush_below, 0)
             low, high = low - totals["small_gain"] - lost, high + totals["small_loss"] + lost
-        threshold = _overflow_threshold(self.dtype)
-        before_last = 1 + np.where(rounds, _growth(roundings - 1, roundoff), 0)
-        rises = (value == np.inf) | (gain * before_last >= threshold)
-        falls = (value == -np.inf) | (loss * before_last >= threshold)
+
+        def overflows(size: Array, count: Array) -> Array:
+            """Whether the terms of one sign can, given the roundings before the last."""
+            growth = np.where(rounds, _growth(count - 2, roundoff), 0)
+            return size * (1 + growth) >= _overflow_threshold(self.dtype)
+
+        rises = (value == np.inf) | overflows(gain, totals["gains"])
+        falls = (value == -np.inf) | overflows(loss, totals["losses"])
         largest = float(self.dtype.limits.max)
         return Allowed(
             value,

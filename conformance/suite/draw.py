@@ -126,6 +126,13 @@ def _long(rng: Random) -> list[Axis]:
     return _nudged(rng, axes, rng.randint(0, 2))
 
 
+def _wide(rng: Random) -> list[Axis]:
+    """One number that does not fit in 8 bits, or a size that does not fit in 16."""
+    field = rng.choice(("size", "stride", "base_dilation", "window_dilation", "low", "high"))
+    axis = _plain(700 if field in ("stride", "window_dilation") else 3, 2)
+    return [axis._replace(**{field: rng.randint(257, 300) + 2**16 * (field == "size")})]
+
+
 _GEOMETRIES: dict[Callable[[Random], list[Axis]], float] = {
     _general: 7,
     _degenerate: 3,
@@ -133,6 +140,7 @@ _GEOMETRIES: dict[Callable[[Random], list[Axis]], float] = {
     _scan: 2,
     _large: 2,
     _long: 1,
+    _wide: 0.3,
 }
 _DTYPES = {dtype: {"float32": 8, "int32": 2}.get(name, 1.0) for name, dtype in DTYPES.items()}
 
@@ -193,7 +201,7 @@ def draw_op(rng: Random) -> Op:
         tuple(_init(rng, d) for d in dtypes)
         if rng.random() < 0.2
         else identities(reducers, dtypes),
-        *[()] * len(ATTRIBUTES),
+        *((), (), (), (), ()),  # `with_axes` fills in the shape and the attributes
         omitted=frozenset(key for key in ATTRIBUTES if rng.random() < 0.7),
         init_as=_weighted(rng, {"constant": 8, "argument": 1.5, "vector": 0.5}),
     )

@@ -27,7 +27,7 @@ from conformance.spec.reducers import Reducer
 from conformance.suite.case import Case
 from conformance.suite.document import Node
 from conformance.suite.patterns import PATTERNS
-from conformance.suite.values import is_npy, read_array, shape_of
+from conformance.suite.values import read_array, shape_of
 
 KEYS = (
     *(
@@ -154,7 +154,8 @@ def _shape(entry: Node, nodes: Nodes, data: list[Node]) -> Shape:
 def _source(node: Node, shape: Shape, dtype: DType) -> str | Array:
     if _is_pattern(node):
         return node.word("data pattern", PATTERNS)
-    if shape and isinstance(node.value, str) and node.value[:1].isalpha() and not is_npy(node):
+    word = node.value.strip().lower() if isinstance(node.value, str) else ""
+    if word.isidentifier() and word not in ("true", "false", "nan", "inf", "infinity"):
         raise node.error(unknown("data pattern", node.value, PATTERNS))
     return read_array(node, "data", shape, dtype)
 

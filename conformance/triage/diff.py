@@ -64,7 +64,7 @@ def _classify(old: _Seen | None, new: _Seen | None) -> str | None:
 def compare(
     old_rows: Iterable[Row], new_rows: Iterable[Row], pair_any: bool = False
 ) -> list[Change]:
-    """Backends are paired by target, and then by name where that leaves one release on each side."""
+    """Backends are paired by target, then by name where that leaves one release on each side."""
     old, new = _index(old_rows), _index(new_rows)
     partners = {key: key for key in new if key in old}
     for key in new.keys() - old.keys():

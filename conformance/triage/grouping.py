@@ -38,26 +38,29 @@ class Fault:
         alike = any(own.gist == failure.symptom.gist for own in self.symptoms)
         return alike and (not self.trigger or self.trigger.condition.holds(case.op, case.features))
 
-    def resembles(self, other: "Fault") -> bool:
+    def explains(self, other: "Fault") -> bool:
         if not self.trigger or not other.trigger or self.row["status"] != other.row["status"]:
             return False
+        if self.claims(Failure(other.case, other.row, other.symptoms[0])):
+            return True
         alike = {s.family for s in self.symptoms} & {s.family for s in other.symptoms}
-        # One mistake gives wrong shapes on some inputs and wrong values on others.
-        same_needs = self.trigger.telling == other.trigger.telling
-        return bool(alike or same_needs) and self.trigger.resembles(other.trigger)
+        mine, theirs = self.trigger.telling, other.trigger.telling
+        # Misread geometry gives a wrong shape on some inputs, and wrong values on the rest.
+        misread = self.row.get("kind") == "shape" and mine <= theirs
+        return bool(alike or misread or mine == theirs) and self.trigger.resembles(other.trigger)
 
     def absorb(self, other: "Fault") -> None:
         assert self.trigger and other.trigger
         self.trigger = self.trigger.widened(other.trigger)
         self.cases += other.cases
         self.symptoms += other.symptoms
-        if size_of(other.case) < size_of(self.case):
-            self.case, self.row = other.case, other.row
+        simplest = min(self, other, key=_urgency)
+        self.case, self.row = simplest.case, simplest.row
 
 
-def _urgency(failure: Failure) -> tuple[int, ...]:
+def _urgency(failure: Failure | Fault) -> tuple[int, ...]:
     """Plain wrong values come first, as their fault may account for the odd ones too."""
-    return failure.symptom.kind in ("nan", "zero_sign"), *size_of(failure.case)
+    return failure.row.get("kind") in ("nan", "zero_sign"), *size_of(failure.case)
 
 
 def group(bench: Bench, failures: list[Failure], seconds: float) -> list[Fault]:
@@ -69,13 +72,14 @@ def group(bench: Bench, failures: list[Failure], seconds: float) -> list[Fault]:
         first = pending.pop(0)
         late = time.monotonic() > deadline
         leftovers = [f for f in faults if not f.trigger and f.row["status"] == first.row["status"]]
-        if late and len(leftovers) >= 3:  # a backend that fails in every way still ends promptly
+        # A backend that fails in every way still ends promptly, and with few findings.
+        if len(leftovers) >= (3 if late else 8):
             fault = leftovers[-1]
             fault.cases.append(first.case.name)
             fault.symptoms.append(first.symptom)
         else:
             fault = _investigate(bench, first, deadline)
-            while twin := next((other for other in faults if other.resembles(fault)), None):
+            while twin := next((f for f in faults if f.explains(fault) or fault.explains(f)), None):
                 faults.remove(twin)
                 fault.absorb(twin)
             faults.append(fault)

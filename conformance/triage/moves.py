@@ -1,9 +1,9 @@
 """The ways in which a case can be made simpler. Each move yields candidates, boldest first."""
 
-import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import permutations
+from itertools import permutations, product
+from typing import Any
 
 import numpy as np
 
@@ -67,11 +67,12 @@ def fewer_operands(case: Case, _: Index) -> Iterator[Case]:
     everyone = range(len(inputs))
     for kept in [*([n] for n in everyone), *([m for m in everyone if m != n] for n in everyone)]:
         if kept:
-            columns = {key: getattr(op, key) for key in ("dtypes", "accumulators", "inits")}
+            columns: dict[str, Any] = {
+                key: getattr(op, key) for key in ("dtypes", "accumulators", "inits")
+            }
             columns["reducers"] = reducers
-            smaller = replace(
-                op, **{key: tuple(own[n] for n in kept) for key, own in columns.items()}
-            )  # type: ignore[arg-type]
+            columns = {key: tuple(own[n] for n in kept) for key, own in columns.items()}
+            smaller = replace(op, **columns)
             yield replace(case, op=smaller, data=tuple(inputs[n] for n in kept))
 
 
@@ -109,6 +110,8 @@ def one_window(case: Case, index: Index) -> Iterator[Case]:
 
 def fewer_axes(case: Case, _: Index) -> Iterator[Case]:
     axes = case.op.axes
+    if not axes:
+        yield _resized(case, [Axis(1, 1, 1, 1, 1, 0, 0)])
     for at, axis in enumerate(axes):
         rest = [*axes[:at], *axes[at + 1 :]]
         if not rest:  # rank 0 is a special case, not a simple one
@@ -153,9 +156,7 @@ def shorter_axes(case: Case, _: Index) -> Iterator[Case]:
 
 def other_proportions(case: Case, _: Index) -> Iterator[Case]:
     """Trade one axis for another. A size threshold is then met exactly, and not just nearly."""
-    axes, total = case.op.axes, math.prod(case.op.shape)
-    if total <= 4:
-        return
+    axes = case.op.axes
     for short, long in permutations(range(len(axes)), 2):
         both = axes[short].size * axes[long].size
         merged = list(axes)
@@ -169,6 +170,16 @@ def other_proportions(case: Case, _: Index) -> Iterator[Case]:
                 changed[short] = axes[short]._replace(size=size)
                 changed[long] = axes[long]._replace(size=both // size)
                 yield _resized(case, changed)
+
+
+def tiny_geometries(case: Case, _: Index) -> Iterator[Case]:
+    """Where no single number can go down, several may have to change together."""
+    if case.op.rank == 1 and 4 < case.op.shape[0] <= 16:
+        (axis,) = case.op.axes
+        steps = [(2, 3) if step > 1 else (1,) for step in axis[2:5]]
+        edges = [(edge // abs(edge), 0) if edge else (0,) for edge in axis[5:]]
+        for numbers in product((2, 3, 4), (1, 2, 3), *steps, *edges):
+            yield _resized(case, [Axis._make(numbers)])
 
 
 def plainer_data(case: Case, _: Index) -> Iterator[Case]:
@@ -215,4 +226,5 @@ STRUCTURAL: tuple[Move, ...] = (
     shorter_axes,
     plainer_form,
     other_proportions,
+    tiny_geometries,
 )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from conformance.runner.rows import Row, failed
 
-_PARTICULARS = re.compile(r"<[^<>]*>+|\[[^\]]*\]|\([^()]*\)|0x[0-9a-f]+|/\S+|-?\d+")
+_PARTICULARS = re.compile(r"<[^<>]*>+|\[[^\]]*\]|\([^()]*\)|/\S+|-?\w*\d\w*")
 
 
 class Symptom(NamedTuple):
@@ -37,7 +37,7 @@ def headline(message: str) -> str:
 
 def gist_of(message: str) -> str:
     """A message without the shapes, sizes and paths that differ from case to case."""
-    return _PARTICULARS.sub("#", headline(message))[:70]
+    return _PARTICULARS.sub("#", headline(message)[:400])[:70]
 
 
 def symptoms(row: Row) -> list[Symptom]:

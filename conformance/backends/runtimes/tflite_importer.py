@@ -26,11 +26,11 @@ def _shape(wrapper: Any) -> list[int]:
 
 
 def _invalid(cause: str) -> Exception:
-    return tvm.error.OpAttributeInvalid(f"REDUCE_WINDOW: {cause}")  # type: ignore[no-any-return]
+    return tvm.error.OpAttributeInvalid(f"REDUCE_WINDOW: {cause}")
 
 
 def _unsupported(what: str) -> Exception:
-    return tvm.error.OpNotImplemented(f"REDUCE_WINDOW does not support {what}")  # type: ignore[no-any-return]
+    return tvm.error.OpNotImplemented(f"REDUCE_WINDOW does not support {what}")
 
 
 class ReduceWindowConverter(tflite_frontend.OperatorConverter):  # type: ignore[misc]

@@ -62,16 +62,13 @@ issues:
     reason: IREE's complex min and max do not fall back on the imaginary part when real parts are equal.
     example: {data: [1+1j, 1+2j, 1+1j], dtype: c64, reducer: max, window_dimensions: [2]}
 
-  - id: iree-complex128-fill
+  - id: iree-complex-fill
     backend: iree
-    when: c128, padding or base_dilation
-    symptom: {status: error, stage: compile, message: "'stream.async.splat' op operand"}
-    reason: IREE cannot fill padding or holes with a complex128 value.
-    example: {data: [1, 2], dtype: c128, reducer: mul, window_dimensions: [1], padding: [[1, 0]]}
-
-  - id: iree-complex64-fill-segfault
-    backend: iree
-    when: c64, padding or base_dilation
-    symptom: {status: crash, stage: compile, signal: SIGSEGV}
-    reason: IREE's compiler crashes on padding a complex64 input.
+    when: complex, padding or base_dilation
+    symptom:
+      - {status: error, stage: compile, message: "'stream.async.splat' op operand"}
+      - {status: crash, stage: compile, signal: SIGSEGV}
+    reason: >
+      IREE cannot fill padding or holes with most complex values. By type and value, its compiler
+      fails or crashes.
     example: {shape: [6], dtype: c64, reducer: add, init: 1000-500j, window_dimensions: [2], padding: [[2, 0]]}

@@ -3,7 +3,7 @@ issues:
     backend: &jax [jax, jax-eager, jax-vmap]
     versions: "<0.12.1"
     when: negative_padding, unit_window
-    symptom: {status: crash, stage: compile, signal: SIGABRT}
+    symptom: {status: crash, signal: SIGABRT}
     reason: XLA aborts on a window of one element with negative padding.
     upstream: https://github.com/openxla/xla/issues/48719
     example: {data: [1, 2, 3], reducer: add, window_dimensions: [1], padding: [[-1, 0]]}

@@ -44,10 +44,10 @@ issues:
     example: {shape: [0, 1], dtype: f64, reducer: max, window_dimensions: [1, 1], padding: [[0, 0], [1, 0]]}
 
   - id: tflite-bool-add-wraps
-    backend: &stablehlo [tflite-stablehlo, litert-stablehlo]
+    backend: [tflite, tflite-stablehlo, litert, litert-stablehlo]
     when: bool, add, window_size >= 255
     symptom: {status: mismatch, kind: value, actual: zero}
-    reason: STABLEHLO_REDUCE_WINDOW adds bools as bytes, so 256 trues give false.
+    reason: TFLite adds bools as bytes, so 256 trues give false.
     example: {shape: [256], data: ones, dtype: bool, reducer: add, window_dimensions: [256]}
 
   - id: tflite-attributes-unchecked
@@ -60,7 +60,7 @@ issues:
     example: {data: [1, 2], reducer: add, window_dimensions: [1], window_strides: [0], invalid: C7}
 
   - id: tflite-long-window-attribute
-    backend: *stablehlo
+    backend: [tflite-stablehlo, litert-stablehlo]
     when: C4
     symptom: {status: accepted_invalid}
     reason: STABLEHLO_REDUCE_WINDOW does not compare the number of window dimensions with the rank.
