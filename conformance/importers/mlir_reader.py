@@ -6,7 +6,7 @@ Reads a pickled list of files' contents, and writes a pickled list of `Found` fo
 import pickle
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from typing import Any
 
@@ -192,29 +192,37 @@ def _parse(source: str | bytes, context: Any) -> Any:
     return ir.Module.parse(source, context)
 
 
+def _pieces(text: str, separator: str) -> list[str]:
+    """The text split up, with blank lines in front so that line numbers stay the file's."""
+    pieces, line = [], 0
+    for piece in re.split(separator, text, flags=re.MULTILINE):
+        pieces.append("\n" * line + piece)
+        line += piece.count("\n")
+    return [piece for piece in pieces if piece.strip()]
+
+
+def _find(source: str | bytes, context: Any) -> list[Found]:
+    try:
+        module = _parse(source, context)
+    except (ir.MLIRError, ValueError) as error:
+        # One invalid function should not hide the ops of its neighbours.
+        functions = _pieces(source, r"^(?=func\.func)") if isinstance(source, str) else []
+        if len(functions) > 1 and "call @" not in str(source):
+            return [found for function in functions for found in _find(function, context)]
+        cause = re.search(r'error: (?:"-":(\d+):\d+: )?(.*)', str(error))
+        where = f"line {cause[1]}" if cause and cause[1] else "the file"
+        return [Found(where, obstacle=f"MLIR cannot read it: {cause[2] if cause else error}"[:200])]
+    return _Walk(module).found
+
+
 def read(content: bytes) -> list[Found]:
-    sources: list[str | bytes] = [content]
+    sources: Sequence[str | bytes] = [content]
     if not content.startswith(b"ML\xefR"):
-        sources, line = [], 0
-        for part in re.split(r"(?m)^// -{5}\s*?$", content.decode("utf-8-sig", "replace")):
-            sources.append("\n" * line + _plain_syntax(part))  # so that line numbers are the file's
-            line += part.count("\n")
-    found = []
+        sources = _pieces(_plain_syntax(content.decode("utf-8-sig", "replace")), r"^// -{5}\s*?$")
     context = new_context()
     context.allow_unregistered_dialects = True
     with context, ir.Location.unknown():
-        for source in sources:
-            try:
-                module = _parse(source, context)
-            except (ir.MLIRError, ValueError) as error:
-                cause = re.search(r'error: (?:"-":(\d+):\d+: )?(.*)', str(error))
-                where = f"line {cause[1]}" if cause and cause[1] else "the file"
-                found.append(
-                    Found(where, obstacle=f"MLIR cannot read it: {cause[2] if cause else error}")
-                )
-            else:
-                found += _Walk(module).found
-    return found
+        return [found for source in sources for found in _find(source, context)]
 
 
 if __name__ == "__main__":

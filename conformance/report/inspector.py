@@ -82,7 +82,10 @@ def inspection(case: Case, rows: list[Row]) -> dict[str, Any] | None:
                 "operand": operand,
                 "index": list(map(int, np.unravel_index(flat, op.output_shape))),
                 "allowed": oracle.describe(operand, flat),
-                "answers": [answer(n, (operand, flat)) for n in range(len(rows))],
+                "answers": sorted(
+                    (answer(n, (operand, flat)) for n in range(len(rows))),
+                    key=lambda own: (own[2] != "wrong", own[2] == "unsupported", own[0]),
+                ),
             }
             for operand, flat in chosen
         ],

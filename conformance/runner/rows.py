@@ -71,10 +71,17 @@ def is_new_failure(row: Row) -> bool:
     return failed(row) and not row["known_issue"]
 
 
+def headline(message: str) -> str:
+    """The line of a message that says what went wrong."""
+    lines = [line.strip() for line in message.splitlines() if line.strip()] or [""]
+    return next((line.partition("error: ")[2] for line in lines if "error: " in line), lines[0])
+
+
 def what_happened(row: Row) -> str:
     """One line for a person."""
     if "expected" not in row:
-        return " ".join(row.get("detail", "").split())
+        lines = (headline(row.get(key, "")) for key in ("detail", "stderr"))
+        return ": ".join(filter(None, lines))[:400]
     result = f"result {row['operand']} " if "operand" in row else ""
     if "index" not in row:
         return f"{result}has {row['kind']} {row['actual']}, not {row['expected']}"

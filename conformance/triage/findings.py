@@ -19,7 +19,7 @@ from conformance.triage.grouping import Failure, Fault, group
 from conformance.triage.known import Rule
 from conformance.triage.moves import SMALL
 from conformance.triage.reproducer import reproducer
-from conformance.triage.symptoms import Symptom, gist_of, headline, symptoms
+from conformance.triage.symptoms import Symptom, gist_of, symptoms
 
 Finding = dict[str, Any]
 _TITLES = {
@@ -126,13 +126,12 @@ def hand_over(root: Path, bench: Bench, fault: Fault, timeout: float) -> Finding
     offered = fault.shows != "in company" and any(
         _script_shows(bench, script, row) for _ in range(1 if fault.shows == "alone" else 8)
     )
-    happened = headline(row["detail"]) if row["status"] == "error" else what_happened(row)
     finding = {
         "id": name,
         **{key: row[key] for key in ("backend", "target", "version", "status")},
         "kind": row.get("kind"),
         "title": _title(fault),
-        "happened": happened,
+        "happened": what_happened(row),
         "known_issue": rule.id if rule else None,
         "reason": rule.reason if rule else None,
         "upstream": rule.upstream if rule else None,

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from conformance.runner.rows import Row, failed
+from conformance.runner.rows import Row, failed, headline
 
 _PARTICULARS = re.compile(r"<[^<>]*>+|\[[^\]]*\]|\([^()]*\)|/\S+|-?\w*\d\w*")
 
@@ -27,12 +27,6 @@ class Symptom(NamedTuple):
     def family(self) -> tuple[str, ...]:
         """What failures with one cause share: a misplaced element may be a NaN or a zero."""
         return self._replace(kind="value" if self.expected else self.kind).gist
-
-
-def headline(message: str) -> str:
-    """The line of a message that says what went wrong."""
-    lines = [line.strip() for line in message.splitlines() if line.strip()] or [""]
-    return next((line.partition("error: ")[2] for line in lines if "error: " in line), lines[0])
 
 
 def gist_of(message: str) -> str:

@@ -1,0 +1,129 @@
+"""Times each interface on a small and a large input.
+
+Usage: python benchmarks/scale.py
+"""
+
+import shutil
+import sys
+import tempfile
+import time
+from itertools import islice
+from pathlib import Path
+
+from timing import CONFORMANCE, KERNELS, small_cases, timed, write_cases
+
+from conformance.backends.table import BACKENDS
+from conformance.runner.folder import RunFolder
+from conformance.runner.outcome import Outcome, Result, judge
+from conformance.runner.rows import to_row
+from conformance.spec.judge import Oracle
+from conformance.suite.document import Node
+from conformance.suite.loader import from_fields, load
+
+PLAIN, WRONG = f"{KERNELS}:plain", f"{KERNELS}:dropsinit"
+MANY = """\
+cases:
+  - name: many
+    data: scattered
+    reducer: add
+    init: 5000
+    window_dimensions: [2, 2]
+    matrix: {shape: %s, seed: %s}
+"""
+
+
+def command(label: str, *arguments: object) -> None:
+    print(f"{label}: {timed(*CONFORMANCE, *arguments)}")
+
+
+def judging() -> None:
+    pool = {"shape": [8, 112, 112, 64], "window_dimensions": [1, 3, 3, 1], "padding": "SAME"}
+    scan = {"shape": [10_000], "window_dimensions": [10_000], "padding": [[9_999, 0]]}
+    for label, fields in (("pool", pool), ("scan", scan)):
+        for reducer in ("max", "add"):
+            case = from_fields(Node({**fields, "reducer": reducer, "data": "random"}, label), label)
+            inputs = case.inputs()
+            (result,) = Oracle(case.op, inputs).reference
+            result.flat[-1] += 1e6  # so that the verdict takes the long way
+            began = time.perf_counter()
+            assert Oracle(case.op, inputs).judge([result]).status == "mismatch"
+            print(f"reference and judge, {label} {reducer}: {time.perf_counter() - began:.2f} s")
+
+
+def overhead(file: Path) -> None:
+    answers = [Oracle(case.op, case.inputs()).reference for case in load([file])]
+    began = time.perf_counter()
+    with RunFolder.create(file.with_name("overhead")) as folder:
+        cases = load([file])
+        folder.add_cases(cases)
+        for case, outputs in zip(cases, answers, strict=True):
+            outcome = Outcome("ran", outputs=outputs)
+            folder.add_row(to_row(Result(case, BACKENDS["jax"], "", outcome, judge(case, outcome))))
+    print(f"load, judge and log: {(time.perf_counter() - began) / len(cases) * 1000:.2f} ms a case")
+
+
+def page(folder: Path) -> None:
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        tab, began = browser.new_page(), time.perf_counter()
+        tab.goto((folder / "report.html").as_uri())
+        tab.wait_for_selector("#rows tbody tr")
+        shown = time.perf_counter()
+        tab.fill("#filters input", "9x9")
+        size = (folder / "report.html").stat().st_size / 1e6
+        print(
+            f"page: {size:.1f} MB, usable in {shown - began:.2f} s, search {time.perf_counter() - shown:.2f} s"
+        )
+
+
+def main(scratch: Path) -> None:
+    command("--help", "--help")
+    judging()
+    cases = list(islice(small_cases(int(time.time())), 20_000))
+    files = {n: write_cases(scratch / f"{n}.yaml", cases[:n]) for n in (1, 2_000, 20_000)}
+    overhead(files[2_000])
+    for count, file in files.items():
+        command(f"run {count:,}", "run", file, "-b", PLAIN, "--out", scratch / str(count))
+    for count in (1, 2_000):
+        plugin = "-p", "conformance.pytest_plugin", "-q", f"--backend={PLAIN}", files[count]
+        print(f"pytest plug-in {count:,}: {timed(sys.executable, '-m', 'pytest', *plugin)}")
+        module = "// -----\n".join(
+            str(BACKENDS["iree"].generate(c.op).source) for c in cases[:count]
+        )
+        (scratch / "ops.mlir").write_text(module)
+        command(
+            f"import {count:,}", "import", scratch / "ops.mlir", "--out", scratch / f"i{count}.yaml"
+        )
+    for count in (100, 10_000):
+        command(
+            f"fuzz and shrink {count:,}",
+            "fuzz",
+            "-b",
+            WRONG,
+            "--seed=1",
+            f"--count={count}",
+            "--out",
+            scratch / f"f{count}",
+        )
+    shapes = [[rows, columns] for rows in range(2, 12) for columns in range(2, 12)]
+    (scratch / "many.yaml").write_text(MANY % (shapes, list(range(1000))))
+    command(
+        "run 100,000 that fail",
+        "run",
+        scratch / "many.yaml",
+        "-b",
+        WRONG,
+        "--out",
+        scratch / "many",
+    )
+    command("rebuild its reports", "report", scratch / "many")
+    page(scratch / "many")
+    for name in ("1", "many"):
+        command(f"diff {name}", "diff", scratch / name, scratch / name)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        main(Path(folder))

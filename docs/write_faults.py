@@ -1,0 +1,56 @@
+"""Writes faults.md from the shipped known issues."""
+
+from itertools import groupby
+from pathlib import Path
+
+from conformance.report.render import markdown
+from conformance.suite.writer import case_fields, to_yaml
+from conformance.triage.known import Rule, load_rules
+
+PAGE = Path(__file__).with_name("faults.md")
+TITLES = {
+    "iree": "IREE",
+    "jax": "JAX and XLA",
+    "stablehlo": "StableHLO and MHLO",
+    "tflite": "TFLite and LiteRT",
+    "tvm": "TVM",
+}
+INTRODUCTION = """\
+# Known faults
+
+{count} faults, one for each rule in `conformance/triage/known_issues/`. `nox -s faults` writes this
+page from the rules. A backend with no range has the fault in every release that was tried. The
+reasons were written by a model, from the symptoms and the minimal cases.
+
+For a fault's reproducer and bug report, run its example:
+
+```sh
+conformance run -k known:tflite-nan-dropped -b tflite --out nan
+cat nan/findings/tflite-nan-dropped/repro.py
+```
+"""
+
+
+def section(rule: Rule) -> str:
+    backends = ", ".join(f"`{name}{' ' * bool(own)}{own}`" for name, own in rule.backends.items())
+    statuses = dict.fromkeys(status for pattern in rule.patterns for status in pattern["status"])
+    example = case_fields(rule.example, PAGE.parent)
+    fields = {key: value for key, value in example.items() if key not in ("name", "tags")}
+    return (
+        f"\n### {rule.id}\n\n{markdown(rule.reason)}"
+        + f" [Upstream report]({rule.upstream})." * bool(rule.upstream)
+        + f"\n\nShows as {' or '.join(f'`{status}`' for status in statuses)} on {backends}.\n\n"
+        + f"```yaml\n{to_yaml(fields)}```\n"
+    )
+
+
+def page() -> str:
+    rules = load_rules()
+    text = INTRODUCTION.format(count=len(rules))
+    for stem, own in groupby(rules, lambda rule: Path(rule.example.place).stem):
+        text += f"\n## {TITLES[stem]}\n" + "".join(map(section, own))
+    return text
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page())

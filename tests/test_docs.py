@@ -1,0 +1,69 @@
+"""Runs what the docs show.
+
+A block that starts with `# NAME.ext` is saved as that file. Other `python` blocks and `sh` blocks
+are run. `bash` blocks take minutes or need a cluster, so only their options are checked.
+"""
+
+import os
+import re
+import runpy
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import typer
+from helpers import ROOT, write
+
+from conformance.cli.main import app
+from conformance.spec.features import MEASURES, VOCABULARY
+from conformance.suite.patterns import PATTERNS
+from conformance.suite.schema import KEYS
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page):
+    return re.findall(r"(?ms)^```(\w+)\n(.*?)^```", page.read_text())
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_examples_work(page, monkeypatch):
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}:{os.environ['PATH']}")
+    for language, text in blocks(page):
+        if file := re.match(r"# (\w+\.\w+)\n", text):
+            write(Path(file[1]), text)
+        elif language == "python":
+            subprocess.run([sys.executable, "-c", text], check=True)
+        elif language == "sh":
+            for line in text.splitlines():
+                assert subprocess.run(line, shell=True).returncode == line.endswith("# exits 1"), (
+                    line
+                )
+        elif language == "bash":
+            for line in re.findall(
+                r"(?m)^conformance (.*)", text.replace("nox -s nightly --", "conformance nightly")
+            ):
+                name, *arguments = shlex.split(line, comments=True)
+                assert typer.main.get_command(app).commands[name].make_context(name, arguments)
+    for link in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text()):
+        assert (page.parent / link).exists(), link
+
+
+def test_ci_calls_the_readme_test_command():
+    (command,) = re.findall(r"(?m)^python -m venv.*pytest$", (ROOT / "README.md").read_text())
+    assert command in (ROOT / ".ci/run").read_text()
+
+
+def test_the_fault_list_is_current():
+    assert (
+        runpy.run_path(ROOT / "docs/write_faults.py")["page"]()
+        == (ROOT / "docs/faults.md").read_text()
+    )
+
+
+def test_every_key_pattern_and_feature_is_documented():
+    words = set(re.findall(r"\w+", (ROOT / "docs/cases.md").read_text()))
+    features = {name for name in VOCABULARY if not re.search(r"\d$", name)}
+    assert {*KEYS, *PATTERNS, *MEASURES, *features} - words == set()
