@@ -72,10 +72,9 @@ def page(folder: Path) -> None:
         tab.wait_for_selector("#rows tbody tr")
         shown = time.perf_counter()
         tab.fill("#filters input", "9x9")
+        searched = time.perf_counter() - shown
         size = (folder / "report.html").stat().st_size / 1e6
-        print(
-            f"page: {size:.1f} MB, usable in {shown - began:.2f} s, search {time.perf_counter() - shown:.2f} s"
-        )
+        print(f"page: {size:.1f} MB, usable in {shown - began:.2f} s, search {searched:.2f} s")
 
 
 def main(scratch: Path) -> None:

@@ -15,7 +15,8 @@ from conformance.errors import InputError
 from conformance.runner.rows import Row, failed, what_happened
 from conformance.runner.schedule import Lane
 from conformance.suite.case import Case
-from conformance.suite.loader import load
+from conformance.suite.loader import is_case_file, load
+from conformance.triage.known import load_rules
 
 _AHEAD = 2000  # tests of one file that are run together, so that they share compiles and cores
 _AHEAD_UNDER_XDIST = 48  # there the tests further ahead may go to another process
@@ -51,15 +52,18 @@ class Runner:
             known_issues=option.known_issues,
         )
         self.targets = [backend.label for backend in choose(option.backend)]
+        load_rules(option.known_issues)  # a mistake in them is a usage error
         self.rows: dict[tuple[Path, str, str], Row] = {}
 
+    def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
+        return (collection_path / "results.jsonl").exists() or None
+
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> "CaseFile | None":
-        if file_path.suffix.lower() not in (".yaml", ".yml"):
+        named = parent.session.isinitpath(file_path)
+        if not is_case_file(file_path, file_path.parent):
             return None
         # A folder may hold other YAML; a file that is named is a case file whatever it holds.
-        if parent.session.isinitpath(file_path) or re.search(
-            rb"(?m)^\W*cases\W*:", file_path.read_bytes()
-        ):
+        if named or re.search(rb"(?m)^\W*cases\W*:", file_path.read_bytes()):
             return CaseFile.from_parent(parent, path=file_path, runner=self)
         return None
 

@@ -47,7 +47,7 @@ def test_the_examples_work(page, monkeypatch):
             ):
                 name, *arguments = shlex.split(line, comments=True)
                 assert typer.main.get_command(app).commands[name].make_context(name, arguments)
-    for link in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text()):
+    for link in re.findall(r"\]\(([\w./]+)[)#]", page.read_text()):
         assert (page.parent / link).exists(), link
 
 

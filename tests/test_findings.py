@@ -5,12 +5,14 @@ from itertools import islice
 from pathlib import Path
 
 import pytest
-from helpers import TESTS, cli, kernel, read_json, rows, write
+from helpers import TESTS, case, cli, kernel, read_json, rows, write
 
 import conformance
+from conformance.backends.table import BACKENDS
 from conformance.errors import InputError
 from conformance.suite.fuzzer import stream
 from conformance.suite.loader import load
+from conformance.triage.known import KnownIssues, load_rules
 
 
 def fuzzed(name, file="kernels.py", count=1500, **options):
@@ -150,3 +152,29 @@ def test_a_seed_and_a_count_fix_the_cases():
         status=1,
     )
     assert rows("replay") == [row for row in rows("out") if row["case"] == name]
+
+
+def test_faults_of_other_types_and_reducers_stay_apart():
+    triggers = {f["trigger"] for f in fuzzed("faults_by_type", "unruly.py", count=4000)}
+    assert triggers >= {"float32, max, and padding", "int8, add, and padding"}
+
+
+@pytest.mark.parametrize("name", ["exits_quietly", "refuses_all"])
+def test_a_reproducer_fails_for_a_quiet_exit_and_for_an_unrelated_refusal(name):
+    conformance.run(
+        None, kernel(name, "unruly.py"), names=["verify_stride_zero"], out="out", shrink_time=0
+    )
+    (finding,) = read_json("out", "findings.json")
+    assert subprocess.run([sys.executable, Path("out", finding["repro"])]).returncode == 1
+
+
+def test_a_rule_looks_at_the_wrong_operand():
+    own = case([[1, "nan"], [1, "nan"]], [2], ["add", "max"])
+    known = KnownIssues(load_rules(), BACKENDS["tvm"], "0.27.0")
+    failures = [
+        {"status": "mismatch", "differences": [["nan", "nan", "finite", n]]} for n in (0, 1)
+    ]
+    assert [known.mark(own, row).get("known_issue") for row in failures] == [
+        None,
+        "tvm-nan-dropped",
+    ]

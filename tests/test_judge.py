@@ -78,6 +78,11 @@ def test_reference(own, right):
         (case([3, 5, 7], [3], "mul"), [105.00001], "value"),
         (case([1e30, 1e30, 1e-30], [3], "mul"), [INF], "pass"),
         (case([1e30, 1e30, 1e-30], [3], "mul"), [1e29], "value"),
+        (case([2047, 2047], [2], dtype="f16"), [4096], "value"),
+        (case([1e-30, 1e-30, 1e30, 1e30], [4], "mul"), [12345], "value"),
+        (case([2**-8, 2**-8, 256, 256], [4], "mul", dtype="f16"), [0.5], "value"),
+        (case([2**-8, 2**-8, 256, 256], [4], "mul", dtype="f16"), [0], "divergent: flushed"),
+        (case([200, 100], [2], dtype="u8"), [0], "value"),
         (case([0, 0], [2], "logaddexp"), [0.6932], "value"),
         (case(["1+2j", "3+4j"], [2], "mul", dtype="c64"), [-5 + 10.000001j], "value"),
     ],
@@ -120,3 +125,10 @@ def test_a_sum_past_the_textbook_bound_is_caught(values):
     exact = sum(map(Fraction, values))
     beyond = float(exact * (1 + Fraction(len(values) + 2, 2**24)))
     assert judge(case(values, [len(values)]), [beyond]).status == "mismatch"
+
+
+def test_a_late_nan_is_a_symptom_of_its_own():
+    own = case("count", [2], shape=[9001], init=10)
+    actual = Oracle(own.op, own.inputs()).reference[0] + 1
+    actual[-1] = NAN
+    assert [difference.kind for difference in judge(own, actual).differences] == ["value", "nan"]

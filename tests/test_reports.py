@@ -21,7 +21,10 @@ DERIVED = ["mismatches.csv", "junit.xml", "summary.md", "report.html"]
 @pytest.fixture
 def run():
     fields = {"data": ["1", "nan"], "reducer": "max", "window_dimensions": ["2"]}
-    write(Path("c.yaml"), to_yaml({"cases": [{"name": name, **fields} for name in NAMES]}))
+    write(
+        Path("c.yaml"),
+        to_yaml({"cases": [{"name": name, "seed": n, **fields} for n, name in enumerate(NAMES)]}),
+    )
     cli("run", "c.yaml", "-b", kernel("plain"), "--out", "base", status=0)
     return cli(
         "run", "c.yaml", "-b", kernel("dropsnan"), "--out", "out", "--baseline", "base", status=1

@@ -224,3 +224,28 @@ def test_a_command_backend():
 )
 def test_bad_options(arguments, message):
     assert message in cli("run", *arguments, status=2).stderr
+
+
+def test_lost_rows_make_a_run_incomplete():
+    conformance.run(sizes_file([3, 18]), kernel("vectortail"), out="out")
+    results = Path("out/results.jsonl")
+    results.write_bytes(results.read_bytes()[:-5])
+    assert "has 1 of 2 rows" in cli("report", "out").stderr
+    assert "lost or gained rows" in cli("merge", "out", status=3).stderr
+    cli("resume", "out", status=1)
+    write(Path("out/cases.yaml"), "cases:\n")
+    assert "cases.yaml: damaged" in cli("resume", "out", status=2).stderr
+
+
+def test_a_search_for_cases_leaves_out_earlier_runs():
+    sizes_file([3])
+    assert [len(conformance.run(".", kernel("plain"))) for _ in range(2)] == [1, 1]
+
+
+def test_a_result_that_is_no_array_is_no_refusal():
+    Path("package").mkdir()
+    write(Path("package/__init__.py"), "")
+    write(Path("package/other.py"), "NOTHING = None")
+    write(Path("package/mine.py"), "from .other import NOTHING\ndef f(**op): return NOTHING")
+    table = conformance.run(None, "package/mine.py:f", names=["verify_stride_zero"])
+    assert table.status.tolist() == ["accepted_invalid"]

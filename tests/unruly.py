@@ -105,3 +105,13 @@ def crashes_on_cropping(**op):
 def two_faults(**op):
     dilated = max(op["window_dilations"], default=1) > 1
     return WRONG["ignoreswindowdilation" if dilated else "dropsnan"](**op)
+
+
+def faults_by_type(**op):
+    kind = op["inputs"][0].dtype.name, op["reducer"]
+    faults = {("float32", "max"): "padswithzero", ("int8", "add"): "swapspadding"}
+    return (WRONG[faults[kind]] if kind in faults else plain)(**op)
+
+
+def exits_quietly(**op):
+    os._exit(0)

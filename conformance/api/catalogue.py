@@ -21,6 +21,15 @@ from conformance.suite.writer import case_fields, file_stem, to_yaml
 if TYPE_CHECKING:
     import pandas as pd
 
+_EMITTED = (
+    "input*.npy",
+    "expected*.npy",
+    "*.tflite",
+    "*.mlir",
+    "*_program.py",
+    "*.unsupported.txt",
+)
+
 
 def _frame(records: Iterable[dict[str, Any]]) -> "pd.DataFrame":
     import pandas as pd  # slow to import, and the commands do not need it
@@ -71,8 +80,7 @@ def emit(
     chosen, folders = choose(as_list(backends)), []
     for case in gather(cases, names, tags, where):
         folders.append(folder := Path(out, file_stem(case.name)))
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / "case.yaml").write_text(to_yaml({"cases": [case_fields(case, folder)]}), "utf-8")
+        _prepare(folder, case)
         runnable = not case.invalid and not case.op.signature.written()
         expected = Oracle(case.op, case.inputs()).reference if runnable else []
         for prefix, arrays in (("input", case.arguments()), ("expected", expected)):
@@ -89,6 +97,19 @@ def emit(
             name = f"{stem}_program.py" if program.suffix == ".py" else stem + program.suffix
             (folder / name).write_bytes(source.encode() if isinstance(source, str) else source)
     return folders
+
+
+def _prepare(folder: Path, case: Case) -> None:
+    """Write the case's file, and remove what was emitted for an earlier form of it."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write to {folder}: {error.strerror}") from None
+    file, text = folder / "case.yaml", to_yaml({"cases": [case_fields(case, folder)]})
+    if file.exists() and file.read_text("utf-8") != text:
+        for stale in (path for pattern in _EMITTED for path in folder.glob(pattern)):
+            stale.unlink()
+    file.write_text(text, "utf-8")
 
 
 def import_files(files: str | Path | Iterable[str | Path], out: str | Path | None) -> Imported:

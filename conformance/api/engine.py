@@ -1,6 +1,7 @@
 """The backends of a run, started and ready to be given cases."""
 
 import time
+import warnings
 import zlib
 from collections import deque
 from collections.abc import Callable, Container, Iterator, Sequence
@@ -12,7 +13,8 @@ from typing import Self, TypeVar
 
 from conformance.api.settings import Settings
 from conformance.backends.choose import choose
-from conformance.errors import StartError
+from conformance.backends.table import BACKENDS
+from conformance.errors import StartError, unknown
 from conformance.runner.cluster import Cluster
 from conformance.runner.outcome import Result
 from conformance.runner.pool import Job, Pool
@@ -32,6 +34,10 @@ class Engine:
         backends = choose(settings.backends)
         self.settings = settings.anchored([backend.spec for backend in backends])
         self.rules = load_rules(settings.known_issues, settings.shipped_issues)
+        names = {*BACKENDS, *(backend.family for backend in backends)}
+        for rule in (rule for rule in self.rules if not names & rule.backends.keys()):
+            cause = unknown("backend", next(iter(rule.backends)), sorted(names))
+            warnings.warn(f"the known issue {rule.id!r} cannot apply: {cause}", stacklevel=1)
         limits = settings.timeout, settings.memory
         executor = (
             Cluster(settings.dask, *limits) if settings.dask else Pool(settings.jobs, *limits)
@@ -77,7 +83,7 @@ class Engine:
         drawn = stream(
             settings.fuzz_seed,
             supported=lambda op: not backend.limit_on(op),
-            known=lambda case: any(rule.holds(case) for rule in rules),
+            known=lambda case: any(rule.holds(backend.family, case) for rule in rules),
         )
         drawn = islice(drawn, settings.fuzz_count)
         while time.monotonic() < deadline and (
@@ -120,6 +126,9 @@ class Engine:
                 stale.extend((lane, rule) for rule in rules)
             except StartError as error:
                 lane.failure = str(error)
+            except (ArithmeticError, LookupError, TypeError, ValueError) as error:
+                # A mistake of ours here must not cost the run its reports.
+                lane.failure = f"its failures could not be grouped: {error!r}"
 
         self._each([lane for lane in self.lanes if not lane.failure], investigate)
         self._compare_backends(found)

@@ -70,6 +70,8 @@ def resume(path: str | Path, progress: Progress) -> Overview:
                     change = f"{before['target']} was {before['version']} and is now {lane.version}"
                     raise InputError(f"cannot resume {path}: {change}")
             cases = list(folder.cases().values())[: info["cases"]]  # fuzzed ones are drawn again
+            if len(cases) < info["cases"]:
+                raise InputError(f"{folder.path / 'cases.yaml'}: damaged: cases are missing")
             return _carry_out(engine, folder, cases, info, progress)
 
 
@@ -114,6 +116,7 @@ def _carry_out(
         ]
         info["completed"] = not interruption and not any(lane.failure for lane in engine.lanes)
         info["interruption"] = interruption
+        info["rows"] = sum(map(len, done.values()))
         info["seconds"] = round(earlier + time.monotonic() - began, 1)
         folder.write_json("run.json", info)
 
@@ -133,6 +136,7 @@ def _carry_out(
 
     def record(row: Row) -> None:
         folder.add_row(row)
+        done[row["target"]].add(row["case"])
         progress.advance(row)
 
     save(unfinished)

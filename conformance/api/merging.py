@@ -12,6 +12,7 @@ from conformance.errors import InputError
 from conformance.report.overview import Overview
 from conformance.runner.folder import RunFolder
 from conformance.triage.findings import Finding
+from conformance.triage.symptoms import gist_of
 
 
 def merge_shards(
@@ -20,6 +21,8 @@ def merge_shards(
     baseline: str | Path | None,
     parent: Path = Path("reports"),
 ) -> Overview:
+    if not paths:
+        raise InputError("there is no shard to merge")
     shards = list(map(RunFolder, paths))
     info = _merged_info(shards)
     with RunFolder.create(out, parent) as folder:
@@ -28,11 +31,16 @@ def merge_shards(
             folder.add_cases(shard.cases().values())
             for row in shard.rows():
                 folder.add_row(row)
+            earlier = findings.copy()
             for finding in shard.read_json("findings.json") or ():
-                key = finding["target"], finding["known_issue"] or finding["title"]
+                gist = gist_of(finding["happened"]) if finding["status"] == "error" else ""
+                key = finding["target"], finding["known_issue"] or finding["title"] + gist
+                if key in findings and key not in earlier:  # its own shard told them apart
+                    key = finding["target"], finding["id"]
                 if findings.setdefault(key, finding) is finding:
                     own = Path("findings", finding["id"])
-                    shutil.copytree(shard.path / own, folder.path / own, dirs_exist_ok=True)
+                    if (shard.path / own).is_dir():
+                        shutil.copytree(shard.path / own, folder.path / own, dirs_exist_ok=True)
                 else:
                     findings[key]["cases"] += finding["cases"]
         folder.write_json(
@@ -68,12 +76,18 @@ def _merged_info(shards: list[RunFolder]) -> dict[str, Any]:
         for (n, _), info in zip(parts, infos, strict=True)
         if info["interruption"]
     ]
+    problems += [
+        f"Shard {n}/{count} has lost or gained rows."
+        for (n, _), shard, info in zip(parts, shards, infos, strict=True)
+        if not info["interruption"] and sum(1 for _ in shard.rows()) != info["rows"]
+    ]
     return first | {
         "merged": True,
         "backends": list(backends.values()),
         "completed": not problems and all(info["completed"] for info in infos),
         "interruption": " ".join(problems),
         "cases": sum(info["cases"] for info in infos),
+        "rows": sum(info["rows"] for info in infos),
         "seconds": sum(info["seconds"] for info in infos),
         "stale": list({str(stale): stale for info in infos for stale in info["stale"]}.values()),
         "history": [],

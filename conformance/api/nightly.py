@@ -57,6 +57,6 @@ def last_night(history: Path) -> str | None:
 
 def exit_status(overview: Overview) -> int:
     """New failures alone do not fail the night: what the fuzzer finds is no regression."""
-    if not overview.info["completed"]:
+    if overview.problems:
         return 3
     return int(bool(overview.change_counts["regressed"] or overview.info["stale"]))

@@ -56,6 +56,6 @@ def fuzzing(
 ) -> Settings:
     if seed is None and settings.shard:
         raise InputError("the shards of a fuzz run need one --seed")
-    seed = random.randrange(10**6) if seed is None else seed
+    seed = random.randrange(10**6) if seed is None else int(seed)
     time = 60 if time is None and count is None else time
     return replace(settings, fuzz_seed=seed, fuzz_time=time, fuzz_count=count)

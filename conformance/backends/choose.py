@@ -105,6 +105,12 @@ def _command(path: Path) -> Backend:
             if command.is_list
             else shlex.split(command.text("command"))
         )
+    for word in words:
+        for name in re.findall(r"(?<!\$)\{(\w+)\}", word):
+            if name not in ("program", "inputs", "outputs"):
+                raise command.error(unknown("placeholder", name, ("program", "inputs", "outputs")))
+            if name == "inputs" and word != "{inputs}":
+                raise command.error("{inputs} may become several paths, so it must stand alone")
     env, limits = (nodes[key].fields(key) if key in nodes else {} for key in ("env", "limits"))
     for condition, node in limits.items():
         with node.blamed():

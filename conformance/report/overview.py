@@ -87,18 +87,23 @@ class Overview:
     def problems(self) -> list[str]:
         """Why the run is incomplete."""
         failures = [f"{b['target']}: {b['failure']}" for b in self.info["backends"] if b["failure"]]
-        return [*filter(None, [self.info["interruption"]]), *failures]
+        found, written = self.totals["results"], self.info["rows"]
+        damage = f"results.jsonl has {found:,} of {written:,} rows. `conformance resume` mends it."
+        return [
+            *filter(None, [self.info["interruption"] or damage * (found != written)]),
+            *failures,
+        ]
 
     @property
     def headline(self) -> str:
         new, known = self.totals["new"], self.totals["known"]
         failures = f"{new:,} new failure{'s' * (new != 1)}" if new else "no new failures"
-        state = "Complete" if self.info["completed"] else "Incomplete"
+        state = "Incomplete" if self.problems else "Complete"
         return f"{state}: {failures}" + f", {known:,} under known issues" * bool(known)
 
     @property
     def exit_status(self) -> int:
-        return 3 if not self.info["completed"] else int(self.totals["new"] > 0)
+        return 3 if self.problems else int(self.totals["new"] > 0)
 
     def faults(self) -> list[list[dict[str, Any]]]:
         """Findings, with those of one known issue together; new ones first."""

@@ -69,6 +69,7 @@ class Cluster:
         return outcome
 
     def close(self) -> None:
-        with contextlib.suppress(OSError):
-            self._client.run(_release)
-        self._client.close()
+        if self._client.status == "running":
+            with contextlib.suppress(OSError):
+                self._client.run(_release)
+            self._client.close()

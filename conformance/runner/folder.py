@@ -4,7 +4,7 @@ import fcntl
 import json
 import os
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -23,6 +23,7 @@ _OURS = (
     *("mismatches.csv", "report.html", "junit.xml", "summary.md"),
 )
 _NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_INFO_KEYS = {"backends", "settings", "interruption", "rows", "cases", "history", "stale"}
 _ROW_KEYS = {"case", "id", "backend", "target", "version", "status", "known_issue", "features"}
 
 
@@ -122,13 +123,16 @@ class RunFolder:
             if number > 1:
                 yield number, self._parse(line[2:], f"cases.yaml:{number}", {"name"})
 
-    def cases(self, names: Container[str] | None = None) -> dict[str, Case]:
+    def cases(self, names: Set[str] | None = None) -> dict[str, Case]:
         file = str(self.path / "cases.yaml")
-        return {
+        cases = {
             fields["name"]: from_fields(Node(fields, file, number))
             for number, fields in self._case_lines()
             if names is None or fields["name"] in names
         }
+        if names and len(cases) < len(names):
+            raise InputError(f"{file}: damaged: it lacks {min(names - cases.keys())!r}")
+        return cases
 
     @property
     def info(self) -> dict[str, Any]:
@@ -142,6 +146,8 @@ class RunFolder:
             raise InputError(
                 f"{self.path} has format version {info['format_version']}; upgrade to read it"
             )
+        if missing := _INFO_KEYS - info.keys():
+            raise InputError(f"{self.path / 'run.json'}: damaged: it lacks {sorted(missing)}")
         return dict(info)
 
     def read_json(self, name: str) -> Any:

@@ -7,8 +7,6 @@ from conformance.spec.dtypes import Array
 from conformance.spec.judge import Oracle, Verdict
 from conformance.suite.case import Case
 
-ON_VALID_TWIN = " (on the valid form of this case)"
-
 
 @dataclass(frozen=True)
 class Outcome:
@@ -21,6 +19,7 @@ class Outcome:
     detail: str = ""
     signal: str = ""
     stderr: str = ""
+    on_valid_twin: bool = False  # the case is invalid, and this is what came of it once mended
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,10 @@ from typing import Protocol
 import psutil
 
 from conformance.backends.backend import Backend
+from conformance.backends.runtimes.common import BadResultError
 from conformance.errors import StartError
 from conformance.generators.program import Program
-from conformance.runner.outcome import ON_VALID_TWIN, Outcome
+from conformance.runner.outcome import Outcome
 from conformance.runner.process import START_TIMEOUT, DiedError, RefusedError, Server, Worker
 from conformance.suite.case import Case
 
@@ -225,13 +226,15 @@ class Pool:
         """A refusal counts only if the backend takes the same case once it is made valid."""
         if outcome.status != "error":
             return outcome
+        if outcome.detail.startswith(BadResultError.__name__):
+            return replace(outcome, status="ran")
         twin = case.valid_twin()
         if limit := backend.limit_on(twin.op):
             return replace(outcome, status="unsupported", detail=limit)
         ((_, control),) = self._attempt(backend, Job([twin]), backend.generate(twin.op))
         if control.status in ("ran", "verified"):
             return replace(outcome, status="refused")
-        return replace(control, detail=control.detail + ON_VALID_TWIN)
+        return replace(control, on_valid_twin=True)
 
 
 def _route(program: Program, runtime_route: str) -> str:

@@ -37,6 +37,7 @@ def to_row(result: Result) -> Row:
         "stage": outcome.stage,
         "signal": outcome.signal,
         "stderr": outcome.stderr,
+        "on_valid_twin": outcome.on_valid_twin,
         "kind": verdict.differences and verdict.differences[0].kind,
         "differences": list(map(list, verdict.differences)),
         "operand": verdict.operand,
@@ -63,6 +64,10 @@ def kept_outputs(row: Row, case: Case) -> list[Array] | None:
     ]
 
 
+def blamed_case(case: Case, row: Row) -> Case:
+    return case.valid_twin() if row.get("on_valid_twin") else case
+
+
 def failed(row: Row) -> bool:
     return row["status"] in FAILURES
 
@@ -81,7 +86,8 @@ def what_happened(row: Row) -> str:
     """One line for a person."""
     if "expected" not in row:
         lines = (headline(row.get(key, "")) for key in ("detail", "stderr"))
-        return ": ".join(filter(None, lines))[:400]
+        twin = " (even once the case is made valid)" * row.get("on_valid_twin", False)
+        return ": ".join(filter(None, lines))[:400] + twin
     result = f"result {row['operand']} " if "operand" in row else ""
     if "index" not in row:
         return f"{result}has {row['kind']} {row['actual']}, not {row['expected']}"

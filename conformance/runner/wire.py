@@ -9,6 +9,8 @@ from typing import Any
 import ml_dtypes
 import numpy as np
 
+from conformance.backends.runtimes.common import BadResultError
+
 
 def _array(dtype: str, shape: tuple[int, ...], data: bytes) -> Any:
     return np.frombuffer(data, getattr(ml_dtypes, dtype, dtype)).reshape(shape).copy()
@@ -19,7 +21,7 @@ class _Pickler(pickle.Pickler):
         if not isinstance(value, np.ndarray):
             return NotImplemented
         if value.dtype.kind not in "biufc" and not hasattr(ml_dtypes, value.dtype.name):
-            raise TypeError(f"a result must be an array of numbers, not of {value.dtype}")
+            raise BadResultError(f"a result must be an array of numbers, not of {value.dtype}")
         native = value if value.dtype.isnative else value.astype(value.dtype.newbyteorder())
         return _array, (value.dtype.name, value.shape, native.tobytes())
 

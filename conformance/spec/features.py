@@ -118,7 +118,9 @@ GROUPS: dict[str, tuple[str, ...]] = {
     "Data": tuple(DATA),
 }
 COUNTED = frozenset(name for group in GROUPS.values() for name in group)
-MALFORMED: dict[str, Callable[[Op], object]] = {
+# For limits and rules only: coverage and fuzzing do not count these.
+UNCOUNTED: dict[str, Callable[[Op], object]] = {
+    "zero_init": lambda op: any(init == 0 for init in op.init_arrays),
     "signature": lambda op: op.signature.written(),
     "written_body": lambda op: op.signature.written().keys() & {"body_arguments", "body_results"},
     "written_results": lambda op: op.signature.results is not None,
@@ -132,7 +134,15 @@ MALFORMED: dict[str, Callable[[Op], object]] = {
     "no_window": lambda op: "window_dimensions" in op.omitted,
     "misshapen_padding": lambda op: any(isinstance(p, int) or len(p) != 2 for p in op.padding),
 }
-VOCABULARY = COUNTED | {"integer", "unsigned", "float", "complex", *CONSTRAINTS, *MALFORMED}
+VOCABULARY = COUNTED | {
+    "integer",
+    "unsigned",
+    "float",
+    "complex",
+    "tied_real_parts",
+    *CONSTRAINTS,
+    *UNCOUNTED,
+}
 
 
 def _half(dtype: DType) -> float:
@@ -141,7 +151,7 @@ def _half(dtype: DType) -> float:
 
 @lru_cache(maxsize=4096)
 def op_features(op: Op) -> frozenset[str]:
-    found = {name for name, test in (MALFORMED | GEOMETRY | FORM).items() if test(op)}
+    found = {name for name, test in (UNCOUNTED | GEOMETRY | FORM).items() if test(op)}
     found |= {word for dtype in op.dtypes + op.accumulators for word in (dtype.name, dtype.family)}
     found |= {"unsigned" for dtype in op.dtypes if dtype.name.startswith("u")}
     found |= {reducer.name for reducer in op.reducers} | {f"rank_{op.rank}"}
@@ -156,6 +166,9 @@ def data_features(op: Op, inputs: Sequence[Array]) -> set[str]:
     for n, (array, dtype) in enumerate(zip(inputs, op.dtypes, strict=True)):
         arrays = [array] if op.inits[n] == op.identities[n] else [array, op.init_arrays[n]]
         names = list(DATA)[: None if dtype.inexact else 2 if dtype.family == "integer" else 0]
+        if dtype.family == "complex":
+            reals = np.append(array.real, op.init_arrays[n].real)
+            found.update(["tied_real_parts"] * (np.unique(reals).size < reals.size))
         for part in (part for own in arrays for part in parts(own)):
             found.update(name for name in names if np.count_nonzero(DATA[name](part, dtype)))
     return found

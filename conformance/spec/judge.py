@@ -33,6 +33,7 @@ class Difference(NamedTuple):
     kind: str
     expected: str = ""
     actual: str = ""
+    operand: int = 0
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ class Oracle:
         differences: list[Difference] = []
         for operand, indices in wrong.items():
             right, actual = self.reference[operand].flat[indices], outputs[operand].flat[indices]
-            differences += _differences(right, actual, self.op.accumulators[operand])
+            differences += _differences(right, actual, self.op.accumulators[operand], operand)
         places = [(operand, int(indices[0])) for operand, indices in wrong.items()]
         operand, index = (places or list(reasons.values()))[0]
         return Verdict(
@@ -103,7 +104,7 @@ class Oracle:
         def misfit(kind: str, right: object, actual: object, operand: int = 0) -> Verdict:
             return Verdict(
                 "mismatch",
-                differences=(Difference(kind),),
+                differences=(Difference(kind, operand=operand),),
                 operand=operand,
                 expected=str(right),
                 actual=str(actual),
@@ -178,12 +179,15 @@ def _classes(values: Array, dtype: DType) -> Array:
     return np.where(strangest == 1, np.minimum(codes[0], codes[-1]), strangest)
 
 
-def _differences(right: Array, actual: Array, dtype: DType) -> list[Difference]:
+def _differences(right: Array, actual: Array, dtype: DType, operand: int) -> list[Difference]:
     with np.errstate(all="ignore"):
-        codes = (_classes(right, dtype) * 10 + _classes(actual, dtype)) * 2 + (right == actual)
+        wanted, got = _classes(right, dtype), _classes(actual, dtype)
+        opposite = (parts(right)[0] < 0) != (parts(actual)[0] < 0)
+        got[opposite & (got == VALUE_CLASSES.index("limit"))] = 0  # that is no clamping
+        codes = (wanted * 10 + got) * 2 + (right == actual)
     found = []
     for code in codes[np.sort(np.unique(codes, return_index=True)[1])].tolist():
         classes = VALUE_CLASSES[code // 20], VALUE_CLASSES[code // 2 % 10]
         kind = "nan" if "nan" in classes else "zero_sign" if code % 2 else "value"
-        found.append(Difference(kind, *classes))
+        found.append(Difference(kind, *classes, operand))
     return found

@@ -25,6 +25,7 @@ _UFUNCS: dict[str, np.ufunc] = {
     "and": np.bitwise_and,
     "or": np.bitwise_or,
 }
+_LIKELY_COUNTS = 5
 _CELLS = 2**18  # how many (element, init count) pairs are tried at once
 
 
@@ -121,16 +122,20 @@ class Reduction:
         # Init may join every element, every vector lane and the total.
         counts = 2 * self.op.window_size + 64
         bare = {reason: self._totals(rule, self.identity) for reason, rule in self.rules.items()}
-        chunks = min(pending.size, 1 + pending.size * counts // _CELLS)
-        for chunk in np.array_split(pending, chunks):
-            pending = chunk
+        rest, step = pending, max(1, _CELLS // counts)
+        wrong: list[int] = []
+        while rest.size:
+            pending, rest = rest[:step], rest[step:]
             for reason, rule in self.rules.items():
                 allowed = self._with_init(rule, select(bare[reason], pending), counts)
                 explained = np.asarray(self._admits(allowed, actual[pending, None]).any(axis=1))
                 pending = settle(reason or INIT_COUNT, explained)
-            if pending.size:
-                break
-        return pending, reasons
+            if pending.size and not wrong:
+                # The verdict is settled. Only special values can still add another symptom.
+                ordinary = np.isfinite(actual[rest]) & np.isfinite(self.reference[0][rest])
+                rest = rest[~ordinary][:step]
+            wrong += pending.tolist()
+        return np.array(wrong, np.int64), reasons
 
     def _departures(self) -> Iterator[tuple[str, Rule, Totals]]:
         if self.init_counts:
@@ -144,3 +149,5 @@ class Reduction:
         for reason, rule, totals in self._departures():
             own = {name: total[index : index + 1] for name, total in totals.items()}
             yield reason, [allowed.at(0) for allowed in self._with_init(rule, own)]
+            for count in range(1, _LIKELY_COUNTS) if reason == INIT_COUNT else ():
+                yield reason, [a.at(count) for a in self._with_init(rule, own, _LIKELY_COUNTS)]

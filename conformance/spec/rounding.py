@@ -70,7 +70,10 @@ class Sum(Rule):
         roundings, roundoff = totals["gains"] + totals["losses"] - 1, self.dtype.roundoff
         peak = np.maximum(gain, loss)  # no exact partial sum is larger
         rounds = peak * roundoff > totals["quantum"]
-        error = np.where(rounds, _growth(roundings, roundoff) * peak, 0)
+        earlier = _growth(roundings - 1, roundoff) * peak
+        error = earlier * (1 + roundoff) + roundoff * _SLACK * np.abs(value)
+        fits = value.astype(self.dtype.limits.dtype).astype(value.dtype) == value
+        error = np.where(rounds & ((roundings > 1) | ~fits), error, 0)
         low, high = value - error, value + error
         if self.flush_below:
             cancels = (gain > 0) & (loss > 0) & (totals["quantum"] < self.flush_below)
@@ -133,11 +136,13 @@ class Product(Rule):
         lost = np.where(underflows, totals["factors"] * step * large * (1 + growth), 0)
         error = size * growth + lost
         unknown = np.isinf(large) & (floor < float(limits.tiny))  # past even the wide range
-        least = np.where(unknown | (special == 0), 0, np.maximum(size - error, 0))
-        most = np.where(unknown, np.inf, size + error)
-        most = np.where(special == 0, 0, np.minimum(most, float(limits.max)))
+        least = np.where(unknown | (special == 0) | flushes, 0, np.maximum(size - error, 0))
+        # Rounding to nearest at most doubles a value, however far it underflows.
+        doubled = np.ldexp(size * (1 + growth), np.maximum(totals["factors"] - 1, 0))
+        most = np.minimum(size + error, np.where(small > 0, doubled, np.inf))
+        most = np.where(unknown, np.inf, most)
+        most = np.where((special == 0) | flushes, 0, np.minimum(most, float(limits.max)))
         most = np.where(np.isfinite(special), most, np.nan)
-        least = np.where(flushes, 0, least)
         negative = np.signbit(special)
         infinite = explodes & (np.abs(special) > 0)
         return [

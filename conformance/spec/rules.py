@@ -55,7 +55,15 @@ class SaturatingSum(Rule):
         high = np.clip(np.maximum(loss, lowest) + gain, lowest, highest)
         # A sum taken in floating point converts to an end of the range when it does not fit.
         outside = (gain + loss > highest) | (gain + loss < lowest)
-        return [Allowed(low, np.where(overflows, low, np.nan), high, top=outside, bottom=outside)]
+        return [
+            Allowed(
+                low,
+                np.where(overflows, low, np.nan),
+                high,
+                top=outside,
+                bottom=outside & (lowest < 0),
+            )
+        ]
 
 
 class SaturatingProduct(Rule):
@@ -66,7 +74,7 @@ class SaturatingProduct(Rule):
         lowest, highest = map(np.longdouble, self.dtype.range)
         overflows = totals["size"] > highest
         negated = np.where(overflows & (lowest < 0), -highest, np.nan)
-        return [Allowed(negated, negated, negated, top=overflows, bottom=overflows)]
+        return [Allowed(negated, negated, negated, top=overflows, bottom=overflows & (lowest < 0))]
 
 
 @dataclass(frozen=True)

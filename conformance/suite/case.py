@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
@@ -52,6 +53,13 @@ class Case:
         for source in self.data:
             digest.update(source.encode() if isinstance(source, str) else source.tobytes())
         return digest.hexdigest()[:16]
+
+    def only(self, operands: Sequence[int]) -> "Case":
+        """The case with some of its operands, which must be reduced separately."""
+        keys = ("dtypes", "accumulators", "reducers", "inits")
+        kept: dict[str, Any] = {k: tuple(getattr(self.op, k)[n] for n in operands) for k in keys}
+        inputs = self.inputs()
+        return replace(self, op=replace(self.op, **kept), data=tuple(inputs[n] for n in operands))
 
     def valid_twin(self) -> "Case":
         return replace(self, op=self.op.valid_twin(), invalid=None)

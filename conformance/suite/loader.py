@@ -1,10 +1,10 @@
 """Case files: finding them, applying defaults and expanding matrices."""
 
-import itertools
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
+from itertools import product, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -81,14 +81,18 @@ def select(cases: list[Case], names: Sequence[str], tags: Sequence[str], where: 
     return chosen
 
 
+def is_case_file(file: Path, top: Path) -> bool:
+    """Whether a search of `top` takes the file: not if it is hidden, or part of a run's folder."""
+    if file.suffix.lower() not in (".yaml", ".yml"):
+        return False
+    below = takewhile(lambda path: path != top, (file, *file.parents))
+    return not any(p.name.startswith(".") or (p / "results.jsonl").exists() for p in below)
+
+
 def _files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    files = sorted(
-        file
-        for file in path.rglob("*")
-        if file.suffix.lower() in (".yaml", ".yml") and not file.name.startswith(".")
-    )
+    files = sorted(file for file in path.rglob("*") if is_case_file(file, path))
     if not files:
         raise InputError(f"{path}: the folder holds no .yaml file")
     return files
@@ -128,7 +132,7 @@ def _label(value: Any) -> str:
 
 def _expand(entry: Node, nodes: Nodes, axes: list[_Choices]) -> Iterator[Case]:
     name = _name(entry, nodes)
-    for choice in itertools.product(*axes):
+    for choice in product(*axes):
         chosen = {key: node for _, keys in choice for key, node in keys.items()}
         suffix = f"[{','.join(label for label, _ in choice)}]" if choice else ""
         yield parse_case(entry, nodes | chosen, name + suffix)

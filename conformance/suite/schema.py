@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 from dataclasses import fields as dataclass_fields
 from typing import Any
 
@@ -70,7 +71,7 @@ def parse_case(entry: Node, nodes: Nodes, name: str) -> Case:
         tuple(_source(node, shape, dtype) for node, dtype in zip(data, dtype_list, strict=True)),
         seed=_integer(nodes["seed"], "seed") if "seed" in nodes else 0,
         invalid=_invalid(entry, nodes, op, name),
-        tags=tuple(tag.text("a tag") for tag in tags),
+        tags=tuple(word.strip() for tag in tags for word in tag.text("a tag").split(",")),
         place=entry.place,
     )
     if "expected" in nodes:
@@ -79,10 +80,11 @@ def parse_case(entry: Node, nodes: Nodes, name: str) -> Case:
 
 
 def _integer(node: Node, what: str) -> int:
-    try:
-        return int(parse_value(node.text(what), DTYPES["int64"]).real)
-    except ValueError:
-        raise node.error(f"{what} takes whole numbers of 64 bits, not {node.value!r}") from None
+    text = node.text(what)
+    if not text.isalpha():  # true and false are values, but no sizes
+        with suppress(ValueError):
+            return int(parse_value(text, DTYPES["int64"]).real)
+    raise node.error(f"{what} takes whole numbers of 64 bits, not {text!r}")
 
 
 def _integers(node: Node, what: str) -> Shape:

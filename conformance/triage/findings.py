@@ -10,15 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from conformance.backends.standalone import standalone_program
-from conformance.runner.outcome import ON_VALID_TWIN
-from conformance.runner.rows import Row, what_happened
+from conformance.runner.rows import Row, blamed_case, what_happened
 from conformance.suite.case import Case
 from conformance.suite.writer import case_fields, file_stem, to_yaml
 from conformance.triage.bench import Bench
 from conformance.triage.grouping import Failure, Fault, group
 from conformance.triage.known import Rule
 from conformance.triage.moves import SMALL
-from conformance.triage.reproducer import reproducer
+from conformance.triage.reproducer import QUIET_EXIT, reproducer
 from conformance.triage.symptoms import Symptom, gist_of, symptoms
 
 Finding = dict[str, Any]
@@ -41,9 +40,8 @@ def triage(
     """One backend's faults; and its stale rules, of those that were used or that `audit` names."""
     new: list[Failure] = []
     covered: dict[Rule, list[tuple[Case, Row]]] = defaultdict(list)
-    for case, row in failing:
-        if row.get("detail", "").endswith(ON_VALID_TWIN):
-            case = case.valid_twin()
+    for reported, row in failing:
+        case = blamed_case(reported, row)
         used, left = bench.known.explain(case, row)
         if left:
             new.append(Failure(case, row, left[0]))
@@ -75,6 +73,7 @@ def _title(fault: Fault) -> str:
 def _proposed_rule(finding: Finding, fault: Fault, example: dict[str, Any]) -> str:
     def pattern(symptom: Symptom) -> dict[str, str]:
         fields = symptom._replace(expected="", actual="", message="")._asdict()
+        del fields["operand"]
         if symptom.status == "error":
             fields["message"] = max(gist_of(symptom.message).split("#"), key=len).strip()
         return {key: value for key, value in fields.items() if value}
@@ -98,8 +97,9 @@ def _proposed_rule(finding: Finding, fault: Fault, example: dict[str, Any]) -> s
 def _script_shows(bench: Bench, script: str, row: Row) -> bool:
     """Whether the script fails, and in the way that the case does."""
     outcome = bench.executor.run_script(bench.lane.backend, script)
-    if row["status"] in ("crash", "timeout"):
-        return outcome.status in ("crash", "timeout")
+    if row["status"] in ("crash", "timeout") and row["detail"] != QUIET_EXIT:
+        # On its own, a script has no memory limit to run into.
+        return outcome.status in ("crash", "timeout") and "memory limit" not in outcome.detail
     if row["status"] == "error":
         return gist_of(outcome.detail) == gist_of(row["detail"])
     return outcome.detail.startswith("AssertionError")
@@ -135,7 +135,9 @@ def hand_over(root: Path, bench: Bench, fault: Fault, timeout: float) -> Finding
         "known_issue": rule.id if rule else None,
         "reason": rule.reason if rule else None,
         "upstream": rule.upstream if rule else None,
-        "trigger": "; or ".join(c.text for c in rule.when) if rule else str(fault.trigger or ""),
+        "trigger": str(fault.trigger or "")
+        if not rule
+        else "; or ".join(c.text for c in rule.when[backend.family]),
         "shows": fault.shows,
         "cases": fault.cases,
         "minimal": save("minimal.yaml", to_yaml({"cases": [fields]})),

@@ -9,7 +9,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.version import InvalidVersion, Version
 
 from conformance.backends.backend import Backend
-from conformance.runner.rows import Row
+from conformance.runner.rows import Row, blamed_case
 from conformance.spec.conditions import Condition
 from conformance.spec.judge import FAILURES, KINDS, VALUE_CLASSES
 from conformance.suite import document
@@ -34,7 +34,7 @@ Pattern = dict[str, list[str]]  # for each field of a symptom that matters, the 
 class Rule:
     id: str
     backends: dict[str, SpecifierSet]
-    when: list[Condition]  # any one of them
+    when: dict[str, list[Condition]]  # by backend; any one of them
     patterns: list[Pattern]
     reason: str
     example: Case
@@ -48,8 +48,14 @@ class Rule:
     def applies(self, backend: Backend, version: str) -> bool:
         return self.concerns(backend) and _in_range(version, self.backends[backend.family])
 
-    def holds(self, case: Case) -> bool:
-        return any(condition.holds(case.op, case.features) for condition in self.when)
+    def holds(self, backend: str, case: Case, operand: int | None = None) -> bool:
+        """Only the wrong operand counts, unless the rule is about there being several."""
+        for condition in self.when[backend]:
+            whole = operand is None or case.op.joint or "several_operands" in condition.text
+            own = case if whole or len(case.data) == 1 else case.only([operand or 0])
+            if condition.holds(own.op, own.features):
+                return True
+        return False
 
     def expects(self, symptom: Symptom) -> bool:
         def matches(field: str, values: list[str]) -> bool:
@@ -71,6 +77,7 @@ class KnownIssues:
     """The rules for one backend at one version."""
 
     def __init__(self, rules: Iterable[Rule], backend: Backend, version: str) -> None:
+        self.backend = backend.family
         self.rules = [rule for rule in rules if rule.applies(backend, version)]
 
     def explain(self, case: Case, row: Row) -> tuple[list[Rule], list[Symptom]]:
@@ -78,7 +85,10 @@ class KnownIssues:
         used: dict[Rule, None] = {}
         left = []
         for symptom in symptoms(row):
-            rule = next((r for r in self.rules if r.expects(symptom) and r.holds(case)), None)
+            expecting = (rule for rule in self.rules if rule.expects(symptom))
+            rule = next(
+                (r for r in expecting if r.holds(self.backend, case, symptom.operand)), None
+            )
             if rule:
                 used[rule] = None
             else:
@@ -87,7 +97,7 @@ class KnownIssues:
 
     def mark(self, case: Case, row: Row) -> Row:
         """A failure is covered only when every one of its symptoms is."""
-        used, left = self.explain(case, row)
+        used, left = self.explain(blamed_case(case, row), row)
         return row | {"known_issue": used[0].id} if used and not left else row
 
     def predicted(self, case: Case) -> set[str]:
@@ -97,7 +107,7 @@ class KnownIssues:
             for rule in self.rules
             for pattern in rule.patterns
             for status in pattern["status"]
-            if status != "mismatch" and rule.holds(case)
+            if status != "mismatch" and rule.holds(self.backend, case)
         }
 
 
@@ -124,46 +134,48 @@ def _rule(entry: Node, shipped: bool) -> Rule:
     name = nodes["id"].text("id")
     if not nodes["reason"].value:
         raise nodes["reason"].error("a known issue counts only once a person has given it a reason")
-    when = []
-    for node in nodes["when"].one_or_more("when"):
-        with node.blamed():
-            when.append(Condition(node.text("when")))
     backends = [node.text("backend") for node in nodes["backend"].one_or_more("backend")]
+    versions, when = (_by_backend(nodes, key, backends) for key in ("versions", "when"))
+    if backends[0] not in when:
+        raise nodes["when"].error(f"`when` needs an entry for {backends[0]}")
     rule = Rule(
         name,
-        _ranges(backends, nodes.get("versions")),
-        when,
+        {name: _range(versions.get(name)) for name in backends},
+        {name: _conditions(when.get(name, when[backends[0]])) for name in backends},
         [_pattern(node) for node in nodes["symptom"].one_or_more("symptom")],
         nodes["reason"].text("reason").strip(),
         replace(from_fields(nodes["example"], f"known:{name}"), tags=("known",)),
         nodes["upstream"].text("upstream") if "upstream" in nodes else "",
         shipped,
     )
-    if not rule.holds(rule.example):
+    if not rule.holds(backends[0], rule.example):
         raise nodes["example"].error("the example does not meet the rule's own `when`")
     return rule
 
 
-def _ranges(backends: list[str], node: Node | None) -> dict[str, SpecifierSet]:
-    """`versions` is one range for all the rule's backends, or a range for each of some."""
-    nodes = {}
-    if node is not None:
-        nodes = (
-            node.fields("versions", backends) if node.is_mapping else dict.fromkeys(backends, node)
-        )
-    ranges = dict.fromkeys(backends, SpecifierSet())
-    for backend, own in nodes.items():
-        try:
-            ranges[backend] = SpecifierSet(own.text("versions"))
-        except ValueError:
-            raise own.error(
-                f'versions must be a range such as ">=0.10, <0.12", not {own.value!r}'
-            ) from None
-    return ranges
+def _by_backend(nodes: dict[str, Node], key: str, backends: list[str]) -> dict[str, Node]:
+    """A value is for all the rule's backends, unless it is a mapping from some of them."""
+    if key not in nodes:
+        return {}
+    node = nodes[key]
+    return node.fields(key, backends) if node.is_mapping else dict.fromkeys(backends, node)
+
+
+def _range(node: Node | None) -> SpecifierSet:
+    try:
+        return SpecifierSet(node.text("versions") if node else "")
+    except ValueError:
+        assert node
+        raise node.error('versions must be a quoted range, such as ">=0.10, <0.12"') from None
+
+
+def _conditions(node: Node) -> list[Condition]:
+    with node.blamed():
+        return [Condition(own.text("when")) for own in node.one_or_more("when")]
 
 
 def _pattern(node: Node) -> Pattern:
-    fields = node.fields("symptom", Symptom._fields)
+    fields = node.fields("symptom", (*_WORDS, "signal", "message"))
     if "status" not in fields:
         raise node.error("the symptom has no `status`")
     return {

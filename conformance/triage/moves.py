@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import permutations, product
-from typing import Any
 
 import numpy as np
 
@@ -60,20 +59,13 @@ def retyped(case: Case, dtype: DType, reducer: Reducer) -> Case:
 
 
 def fewer_operands(case: Case, _: Index) -> Iterator[Case]:
-    op, inputs = case.op, case.inputs()
-    reducers = op.reducers
+    op, everyone = case.op, range(len(case.data))
     if op.joint:
-        reducers = (REDUCERS["max" if reducers[0].compare[0] == "G" else "min"],) * 2
-    everyone = range(len(inputs))
-    for kept in [*([n] for n in everyone), *([m for m in everyone if m != n] for n in everyone)]:
-        if kept:
-            columns: dict[str, Any] = {
-                key: getattr(op, key) for key in ("dtypes", "accumulators", "inits")
-            }
-            columns["reducers"] = reducers
-            columns = {key: tuple(own[n] for n in kept) for key, own in columns.items()}
-            smaller = replace(op, **columns)
-            yield replace(case, op=smaller, data=tuple(inputs[n] for n in kept))
+        extremum = REDUCERS["max" if op.reducers[0].compare[0] == "G" else "min"]
+        yield replace(case, op=replace(op, reducers=(extremum,) * 2)).only([0])
+    elif len(everyone) > 1:
+        yield from (case.only([n]) for n in everyone)
+        yield from (case.only([m for m in everyone if m != n]) for n in everyone)
 
 
 def plainer_form(case: Case, _: Index) -> Iterator[Case]:

@@ -3,6 +3,7 @@
 import base64
 import inspect
 import math
+import re
 import textwrap
 import zlib
 from itertools import islice
@@ -17,7 +18,18 @@ from conformance.spec.dtypes import Array, identical
 from conformance.spec.judge import Oracle, Part
 from conformance.suite.case import Case
 
+QUIET_EXIT = "exited with status 0"
 _MAX_ANSWERS = 64
+_IN_A_CHILD = """\
+reader, writer = os.pipe()
+if not os.fork():
+    try:
+        {call}
+        os.write(writer, b".")
+    finally:
+        os._exit(0)
+os.close(writer)
+assert os.read(reader, 1), "the call ended its process\""""
 
 
 def _packed(data: bytes) -> str:
@@ -86,7 +98,9 @@ def reproducer(backend: Backend, case: Case, row: Row, timeout: float) -> str:
     options = "".join(f", {key}={value!r}" for key, value in backend.options.items())
     runs = backend.runs(case.op)
     call = f"load(PROGRAM, ARGUMENTS{options})" + "(ARGUMENTS)" * runs
-    if case.invalid:
+    if row.get("detail") == QUIET_EXIT:
+        lines = [_IN_A_CHILD.format(call=call)]
+    elif case.invalid:
         steps = f"""
             try:
                 {call}
@@ -106,7 +120,9 @@ def reproducer(backend: Backend, case: Case, row: Row, timeout: float) -> str:
             *lines,
         ]
     )
-    uses = {"base64.": "base64", "zlib.": "zlib", "signal.": "signal", "ml_dtypes.": "ml_dtypes"}
-    imports = ["import numpy as np", *(f"import {m}" for text, m in uses.items() if text in body)]
+    used = (
+        m for m in ("base64", "zlib", "signal", "os", "ml_dtypes") if re.search(rf"\b{m}\.", body)
+    )
+    imports = ["import numpy as np", *(f"import {module}" for module in used)]
     runtime = standalone(runtime_source(backend.runtime), "load", imports)
     return f'"""Exits non-zero while the fault shows."""\n\n{runtime}\n\n{body}\n'

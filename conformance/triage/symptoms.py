@@ -13,6 +13,7 @@ class Symptom(NamedTuple):
     kind: str = ""
     expected: str = ""  # classes of values, such as nan or finite
     actual: str = ""
+    operand: int | None = None
     stage: str = ""
     signal: str = ""
     message: str = ""

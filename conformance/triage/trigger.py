@@ -89,7 +89,8 @@ class Trigger:
         if self.constraints or other.constraints:
             return bool(self.constraints and other.constraints)
         if mine and theirs:
-            return mine <= theirs or theirs <= mine
+            related = _overlap(self.dtypes, other.dtypes) or _overlap(self.reducers, other.reducers)
+            return related and (mine <= theirs or theirs <= mine)
         if mine or theirs:
             return False
         families = [{DTYPES[name].family for name in own.dtypes} for own in (self, other)]

@@ -20,6 +20,10 @@ Arrays = list[Any]
 Run = Callable[[Arrays], Arrays]
 
 
+class BadResultError(Exception):
+    """The backend ran without complaint, but gave nothing that could be judged."""
+
+
 def main_of(program: str) -> Any:
     """The function `main` of a program that is Python source."""
     namespace: dict[str, Any] = {}

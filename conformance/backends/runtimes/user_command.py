@@ -14,7 +14,7 @@ from typing import Any
 import ml_dtypes
 import numpy as np
 
-from conformance.backends.runtimes.common import Arrays, Run, die_like_child
+from conformance.backends.runtimes.common import Arrays, BadResultError, Run, die_like_child
 
 UNSUPPORTED = 77
 
@@ -61,6 +61,8 @@ def load(
             ]
             _call(words, folder, env)
             count = len(list(Path(scratch).glob("output*.npy")))
+            if not count:
+                raise BadResultError("the command wrote no output0.npy")
             arrays = [np.load(f"{scratch}/output{n}.npy") for n in range(count)]
         return [a.view(ml_dtypes.bfloat16) if a.dtype == "V2" else a for a in arrays]
 

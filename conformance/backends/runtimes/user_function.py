@@ -15,8 +15,11 @@ from conformance.backends.runtimes.common import Arrays, Run, main_of
 
 @cache
 def _module(path: str) -> Any:
-    sys.path.insert(0, str(Path(path).parent))  # so that it can import its neighbours
-    spec = importlib.util.spec_from_file_location("user_kernels", path)
+    """The file, imported as Python would from the folder that holds it or its package."""
+    root = next(folder for folder in Path(path).parents if not (folder / "__init__.py").exists())
+    sys.path[:0] = [str(root), str(Path(path).parent)]
+    name = ".".join(Path(path).relative_to(root).with_suffix("").parts)
+    spec = importlib.util.spec_from_file_location("kernel" if name in sys.modules else name, path)
     assert spec and spec.loader
     sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
@@ -34,8 +37,6 @@ def load(program: str, arguments: Arrays, path: str, name: str) -> Run:
 
     def run(arguments: Arrays) -> Arrays:
         results = main(kernel, *arguments)
-        if not isinstance(results, (list, tuple)):
-            raise TypeError(f"{name} must return a list of arrays, not {type(results).__name__}")
-        return list(map(np.asarray, results))
+        return list(map(np.asarray, results if isinstance(results, (list, tuple)) else [results]))
 
     return run

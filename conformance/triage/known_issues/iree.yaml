@@ -25,7 +25,7 @@ issues:
     when: scan_padding, not prefix_scan, not suffix_scan
     symptom: {status: error, stage: compile, message: "doesn't match function result type"}
     reason: IREE takes a window for a scan without looking at the padding on its other side.
-    example: {data: [1, 2], reducer: add, window_dimensions: [2], padding: [[1, 1]]}
+    example: {data: [1, 2, 3], reducer: add, window_dimensions: [3], padding: [[2, 1]]}
 
   - id: iree-bool-scan
     backend: iree
@@ -57,14 +57,14 @@ issues:
 
   - id: iree-complex-order
     backend: iree
-    when: complex, min or max
+    when: tied_real_parts, min or max
     symptom: {status: mismatch, kind: value}
     reason: IREE's complex min and max do not fall back on the imaginary part when real parts are equal.
     example: {data: [1+1j, 1+2j, 1+1j], dtype: c64, reducer: max, window_dimensions: [2]}
 
   - id: iree-complex-fill
     backend: iree
-    when: complex, padding or base_dilation
+    when: complex, padding or negative_padding or base_dilation
     symptom:
       - {status: error, stage: compile, message: "'stream.async.splat' op operand"}
       - {status: crash, stage: compile, signal: SIGSEGV}

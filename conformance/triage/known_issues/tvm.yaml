@@ -22,7 +22,7 @@ issues:
 
   - id: tvm-times-zero-folded
     backend: [tvm, tvm-tflite]
-    when: float, mul, custom_init, not init_argument
+    when: float, mul, zero_init, not init_argument
     symptom:
       - {status: mismatch, kind: zero_sign}
       - {status: mismatch, kind: nan, expected: nan, actual: zero}
