@@ -3,6 +3,7 @@
 import pickle
 import subprocess
 import sys
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -38,15 +39,14 @@ def _read_mlir(contents: Sequence[bytes]) -> list[list[Found]]:
     if len(contents) > 1:  # MLIR aborts on some damaged files
         return [found for content in contents for found in _read_mlir([content])]
     last_words = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-    return [
-        [Found("the file", obstacle=f"MLIR cannot read it: {last_words or 'the parser crashed'}")]
-    ]
+    obstacle = f"MLIR cannot read it: {last_words or 'the parser crashed'}"
+    return [[Found("the file", obstacle=obstacle)]]
 
 
 def import_models(models: Sequence[tuple[str, str, bytes]]) -> Imported:
     """Each model is (where it came from, a stem for its cases' names, its content)."""
     mlir = iter(_read_mlir([content for *_, content in models if not _is_tflite(content)]))
-    imported, names = Imported(), set[str]()
+    imported, uses = Imported(), Counter[str]()
     for source, stem, content in models:
         finds = tflite_reader.read(content) if _is_tflite(content) else next(mlir)
         unreadable = [f for f in finds if f.where == "the file" or f.where.startswith("line ")]
@@ -58,9 +58,7 @@ def import_models(models: Sequence[tuple[str, str, bytes]]) -> Imported:
         for found in finds:
             place = f"{source}, {found.where}"
             base = stem if len(finds) == 1 else f"{stem}.{found.where.replace(' ', '_')}"
-            name = next(
-                n for k in range(len(names) + 1) if (n := base + f"_{k + 1}" * bool(k)) not in names
-            )
+            name = base + f"#{uses[base] + 1}" * bool(uses[base])
             try:
                 if found.obstacle:
                     raise InputError(f"{place}: {found.obstacle}")
@@ -69,7 +67,7 @@ def import_models(models: Sequence[tuple[str, str, bytes]]) -> Imported:
                 imported.left_out.append(str(error))
                 continue
             if imported.cases.setdefault(case.id, case) is case:
-                names.add(name)
+                uses[base] += 1
             else:
                 imported.duplicates += 1
             _add_expected(imported, case, found)

@@ -11,8 +11,6 @@ from conformance.triage.shrink import Shrinker, size_of
 from conformance.triage.symptoms import Symptom
 from conformance.triage.trigger import Trigger, trigger_of
 
-_FRESH_TRIES = 6
-
 
 @dataclass(frozen=True, eq=False)
 class Failure:
@@ -85,11 +83,8 @@ def group(bench: Bench, failures: list[Failure], seconds: float) -> list[Fault]:
             faults.append(fault)
         claimed = {failure for failure in pending if fault.claims(failure)}
         if fault.shows == "in company":  # others with this symptom may well show alone
-            claimed -= {
-                f
-                for f in pending[:: len(pending) // 4 + 1]
-                if f in claimed and _confirm(bench, f.case, f.symptom)
-            }
+            sample = claimed.intersection(pending[:: len(pending) // 4 + 1])
+            claimed -= {own for own in sample if _confirm(bench, own.case, own.symptom)}
         fault.cases += [failure.case.name for failure in pending if failure in claimed]
         pending = [failure for failure in pending if failure not in claimed]
     return faults
@@ -103,11 +98,9 @@ def _confirm(bench: Bench, case: Case, symptom: Symptom) -> Row | None:
 def _investigate(bench: Bench, failure: Failure, deadline: float) -> Fault:
     case, symptom = failure.case, failure.symptom
     fault = Fault(case, failure.row, [case.name], symptoms=[symptom])
-    tries = [_confirm(bench, case, symptom)]
-    while len(tries) < (_FRESH_TRIES if symptom.status != "timeout" else 1):
-        if len(tries) == 3 and all(tries):
-            break
-        tries.append(_confirm(bench, case, symptom))
+    tries = [_confirm(bench, case, symptom) for _ in range(1 if symptom.status == "timeout" else 3)]
+    if not any(tries):
+        tries += [_confirm(bench, case, symptom) for _ in tries]
     if not all(tries):
         fault.shows = "sometimes" if any(tries) else "in company"
         return fault

@@ -134,7 +134,7 @@ def trigger_of(bench: Bench, case: Case, symptom: Symptom, deadline: float) -> T
             if name == own or bench.lane.backend.limit_on(variant.op):
                 continue
             if time.monotonic() > deadline:
-                return frozenset()
+                return frozenset(found)
             tried = bench.refilled(variant)
             if symptom.family in (s.family for pair in tried for s in bench.new_symptoms(*pair)):
                 found.add(name)

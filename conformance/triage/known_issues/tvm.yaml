@@ -46,7 +46,7 @@ issues:
   - id: tvm-dilate-empty
     backend: tvm-tflite
     when: empty_input, base_dilation
-    symptom: {status: error, stage: compile, message: The type is not populated}
+    symptom: {status: error, stage: compile, message: [The type is not populated, out of bounds]}
     reason: TVM's DILATE converter fails on an empty input.
     example: {shape: [0, 3], reducer: add, window_dimensions: [1, 1], base_dilations: [1, 2]}
 
@@ -56,6 +56,18 @@ issues:
     symptom: {status: error, stage: compile, message: Full requires the input fill value}
     reason: TVM's DILATE converter refuses a fill value of shape [1], which TFLite takes.
     example: {data: [1, 2], reducer: add, init_as: vector, window_dimensions: [1], base_dilations: [2]}
+
+  - id: tvm-stablehlo-pad-vector-fill
+    backend: tvm-tflite
+    when: init_vector, padding, rank_6
+    symptom: {status: error, stage: compile, message: only 0-dimensional arrays}
+    reason: TVM's STABLEHLO_PAD converter fails on a pad value of shape [1], which TFLite takes.
+    example:
+      shape: [1, 1, 1, 1, 1, 1]
+      reducer: add
+      init_as: vector
+      window_dimensions: [1, 1, 1, 1, 1, 1]
+      padding: [[0, 0], [0, 0], [0, 0], [0, 0], [0, 0], [1, 0]]
 
   - id: tvm-pad-runtime-value
     backend: tvm-tflite
