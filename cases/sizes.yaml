@@ -80,6 +80,13 @@ cases:
       reducer: [max, min, add]
       data: [scattered, with_nan, minus_inf, signed_zeros]
 
+  - name: large_idle_axis_padded
+    shape: [256, 16, 1]
+    reducer: add
+    window_dimensions: [1, 1, 1]
+    window_strides: [1, 2, 1]
+    padding: [[0, 0], [0, 0], [0, 1]]
+
   # Indices, strides and padding that do not fit in 8 or 16 bits.
   - name: wide_numbers
     data: scattered

@@ -160,6 +160,8 @@ def _carry_out(
         ]
     except KeyboardInterrupt:
         interruption = "The run was interrupted. `conformance resume` continues it."
+    except OSError as error:
+        raise OSError(f"{error}; once that is mended: conformance resume {folder.path}") from None
     engine.scheduler.close()
     folder.write_json("findings.json", findings)
     save(interruption)

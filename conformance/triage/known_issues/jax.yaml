@@ -11,18 +11,22 @@ issues:
   - id: xla-large-base-dilation
     backend: *jax
     versions: ">=0.10.2, <0.12.1"
-    when: base_dilation, add or min or max, elements >= 2015
+    when:
+      jax: stride, base_dilation or padding, add or min or max, elements >= 4096 or outputs >= 4096
+      jax-vmap: stride, base_dilation or padding, add or min or max, elements >= 2048 or outputs >= 2048
     symptom: {status: mismatch, kind: [value, nan, zero_sign]}
     reason: >
-      XLA's CPU backend ignores base dilation on large inputs. It takes 4,096 elements, which under
-      vmap are those of all lanes together.
+      XLA's CPU backend ignores base dilation on large strided inputs. It happens from 4,096
+      elements, counting all lanes under vmap, and also to padding on an axis that is not reduced.
     upstream: https://github.com/openxla/xla/issues/48714
     example: {shape: [64, 128], reducer: max, window_dimensions: [2, 1], window_strides: [2, 1], base_dilations: [1, 2]}
 
   - id: xla-large-nan-dropped
     backend: *jax
     versions: ">=0.10.2"
-    when: nan, min or max, elements >= 2015
+    when:
+      jax: nan, min or max, elements >= 4096 or outputs >= 4096
+      jax-vmap: nan, min or max, elements >= 2048 or outputs >= 2048
     symptom: {status: mismatch, kind: nan, expected: nan}
     reason: XLA's CPU backend loses NaN in min and max on large inputs.
     example: {shape: [8192], data: with_nan, reducer: max, window_dimensions: [2], window_strides: [2]}
@@ -30,7 +34,9 @@ issues:
   - id: xla-large-zero-sign
     backend: *jax
     versions: ">=0.10.2"
-    when: negative_zero, min or max, elements >= 2015
+    when:
+      jax: negative_zero, min or max, elements >= 4096 or outputs >= 4096
+      jax-vmap: negative_zero, min or max, elements >= 2048 or outputs >= 2048
     symptom: {status: mismatch, kind: zero_sign}
     reason: XLA's CPU backend does not order -0 below +0 in min and max on large inputs.
     example: {shape: [8192], data: signed_zeros, reducer: max, window_dimensions: [2], window_strides: [2]}
@@ -41,3 +47,21 @@ issues:
     symptom: {status: mismatch, kind: [value, nan, zero_sign]}
     reason: XLA returns a rank-0 input as it is, without applying init.
     example: {data: 1, reducer: add, init: 10, window_dimensions: []}
+
+  - id: xla-scan-of-several-operands
+    backend: *jax
+    when: several_operands, scan_padding or near_scan, window_size >= 17
+    symptom:
+      - {status: error, message: Seen floating point types of different precisions}
+      - {status: crash, signal: [SIGSEGV, SIGABRT]}
+    reason: >
+      XLA's rewrite of a scan longer than 16 breaks on operands of different types. Two float types
+      fail its own verifier, and other mixes crash.
+    example: {shape: [17], dtype: [f32, f64], reducer: add, window_dimensions: [17], padding: [[16, 0]]}
+
+  - id: jax-init-type-unchecked
+    backend: *jax
+    when: C3, add or min or max, not custom_init
+    symptom: {status: accepted_invalid}
+    reason: JAX does not compare the type of an identity init with the input's.
+    example: {shape: [2], reducer: max, window_dimensions: [2], signature: {inputs: [2xi32]}, invalid: C3}
