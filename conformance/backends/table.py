@@ -193,6 +193,7 @@ BACKENDS = {
             "iree_cpu",
             ("iree-base-compiler{}", "iree-base-runtime{}"),
             _VERIFIED,
+            {"VM Buffer -> numpy dtype": "this release's Python bindings cannot return bfloat16"},
             batch=24,
         ),
     )

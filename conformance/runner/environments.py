@@ -17,6 +17,9 @@ from conformance.backends.backend import Backend
 from conformance.errors import StartError
 from conformance.runner.server import die_with_parent
 
+# Building these from source would take hours. Old releases of jax itself have no wheel.
+_COMPILED = "numpy,scipy,ml_dtypes,jaxlib,apache-tvm,grpcio,h5py"
+
 
 def interpreter(backend: Backend) -> str:
     """The Python that runs this backend, installed first if need be."""
@@ -95,7 +98,7 @@ def _install(folder: Path, requirements: list[str]) -> None:
         shutil.rmtree(folder, ignore_errors=True)
         result = _uv("venv", "--python", python, folder)
         if not result.returncode:
-            options = ("--python", folder, "--only-binary=:all:", "--compile-bytecode")
+            options = ("--python", folder, f"--only-binary={_COMPILED}", "--compile-bytecode")
             result = _uv("pip", "install", *options, *requirements)
         if not result.returncode:
             return

@@ -45,7 +45,8 @@ class Fault:
         mine, theirs = self.trigger.telling, other.trigger.telling
         # Misread geometry gives a wrong shape on some inputs, and wrong values on the rest.
         misread = self.row.get("kind") == "shape" and mine <= theirs
-        return bool(alike or misread or mine == theirs) and self.trigger.resembles(other.trigger)
+        same = mine == theirs and (mine or self.trigger.dtypes == other.trigger.dtypes)
+        return bool(alike or misread or same) and self.trigger.resembles(other.trigger)
 
     def absorb(self, other: "Fault") -> None:
         assert self.trigger and other.trigger

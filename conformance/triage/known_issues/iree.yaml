@@ -16,7 +16,7 @@ issues:
   - id: iree-unsigned-scan
     backend: iree
     when: unsigned, scan_padding
-    symptom: {status: error, stage: compile, message: unresolved target materialization}
+    symptom: {status: error, stage: compile, message: materialization from ('ui}
     reason: IREE fails to compile a scan of unsigned integers.
     example: {data: [1, 2], dtype: u8, reducer: add, window_dimensions: [2], padding: [[1, 0]]}
 
@@ -72,3 +72,35 @@ issues:
       IREE cannot fill padding or holes with most complex values. By type and value, its compiler
       fails or crashes.
     example: {shape: [6], dtype: c64, reducer: add, init: 1000-500j, window_dimensions: [2], padding: [[2, 0]]}
+
+  - id: iree-suffix-scan-forwards
+    backend: iree
+    versions: "<3.11"
+    when: suffix_scan
+    symptom: {status: mismatch, kind: [value, nan, zero_sign]}
+    reason: IREE computes a suffix scan as a prefix scan.
+    example: {data: [1, 2], reducer: add, window_dimensions: [2], padding: [[0, 1]]}
+
+  - id: iree-zero-sign
+    backend: iree
+    versions: "<3.12"
+    when: negative_zero, min or max
+    symptom: {status: mismatch, kind: zero_sign}
+    reason: IREE's min and max do not order -0 below +0.
+    example: {data: [0, -0.0, 0], reducer: max, window_dimensions: [2]}
+
+  - id: iree-operands-not-distributed
+    backend: iree
+    versions: "<3.12"
+    when: several_operands
+    symptom: {status: error, stage: compile, message: restricted to workgroup distributed contexts}
+    reason: IREE fails to compile some ops whose two operands have the same type and init.
+    example: {shape: [13], dtype: i32, reducer: argmin, window_dimensions: [3]}
+
+  - id: iree-double-exp-missing
+    backend: iree
+    versions: "<3.13"
+    when: f64, logaddexp
+    symptom: {status: error, stage: compile, message: "undefined symbol: exp"}
+    reason: IREE's linker finds no float64 exp.
+    example: {data: [1, 2], dtype: f64, reducer: logaddexp, window_dimensions: [2]}

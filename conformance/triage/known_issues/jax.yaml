@@ -23,7 +23,7 @@ issues:
 
   - id: xla-large-nan-dropped
     backend: *jax
-    versions: ">=0.10.2"
+    versions: ">=0.10.2, <0.12.1"
     when:
       jax: nan, min or max, elements >= 4096 or outputs >= 4096
       jax-vmap: nan, min or max, elements >= 2048 or outputs >= 2048
@@ -50,6 +50,7 @@ issues:
 
   - id: xla-scan-of-several-operands
     backend: *jax
+    versions: ">0.4.20"
     when: several_operands, scan_padding or near_scan, window_size >= 17
     symptom:
       - {status: error, message: Seen floating point types of different precisions}

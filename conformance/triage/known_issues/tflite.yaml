@@ -25,14 +25,14 @@ issues:
   - id: tflite-empty-axis-dilated
     backend: *all
     when: empty_input, base_dilation
-    symptom: {status: error, stage: compile, message: number of elements overflowed}
+    symptom: {status: error, stage: compile, message: BytesRequired number of}
     reason: TFLite gives an empty axis a negative size when it dilates it.
     example: {shape: [0], reducer: add, window_dimensions: [1], base_dilations: [3], padding: [[1, 1]]}
 
   - id: tflite-cropped-to-nothing
     backend: [tflite-stablehlo, litert-stablehlo, tflite-converter]
     when: negative_padding or padding, empty_output
-    symptom: {status: error, message: [gives an empty tensor, number of elements overflowed]}
+    symptom: {status: error, message: [gives an empty tensor, BytesRequired number of]}
     reason: STABLEHLO_REDUCE_WINDOW fails when its input is empty after padding and cropping.
     example: {data: [1, 2], reducer: add, window_dimensions: [1], padding: [[-1, -1]]}
 

@@ -96,3 +96,25 @@ issues:
     symptom: {status: error, stage: compile, message: "'ShapedType' has no attribute 'isinstance'"}
     reason: TVM's StableHLO importer fails on every module. It calls a method that jaxlib no longer has.
     example: {shape: [1, 2, 2, 1], reducer: max, window_dimensions: [1, 2, 2, 1]}
+
+  - id: tvm-bool-identity-refused
+    backend: tvm-tflite-stablehlo
+    when: bool, max
+    symptom: {status: error, stage: compile, message: init value must match the reducer identity}
+    reason: TVM's STABLEHLO_REDUCE_WINDOW converter does not take false for the identity of max.
+    example: {shape: [1, 1, 1, 1], dtype: bool, reducer: max, window_dimensions: [1, 1, 1, 1]}
+
+  - id: tvm-pool-negative-size
+    backend: tvm-tflite-stablehlo
+    when: empty_output
+    symptom: {status: error, message: "std::bad_alloc"}
+    reason: TVM's max pool fails to allocate its result when the window is far wider than the input.
+    example: {shape: [1, 1, 1, 1], reducer: max, window_dimensions: [1, 1, 3, 1]}
+
+  - id: tvm-uint64-constant
+    backend: tvm
+    versions: "<0.27"
+    when: u64
+    symptom: {status: error, stage: compile, message: "but got `ffi.BigInt`"}
+    reason: TVM cannot make a constant of a uint64 above the largest int64.
+    example: {data: [1], dtype: u64, reducer: min, window_dimensions: [1]}
