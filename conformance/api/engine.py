@@ -33,7 +33,8 @@ class Engine:
     def __init__(self, settings: Settings) -> None:
         backends = choose(settings.backends)
         self.settings = settings.anchored([backend.spec for backend in backends])
-        self.rules = load_rules(settings.known_issues, settings.shipped_issues)
+        built_in = any(backend.packages for backend in backends)
+        self.rules = load_rules(settings.known_issues, settings.shipped_issues and built_in)
         names = {*BACKENDS, *(backend.family for backend in backends)}
         for rule in (rule for rule in self.rules if not names & rule.backends.keys()):
             cause = unknown("backend", next(iter(rule.backends)), sorted(names))

@@ -4,6 +4,7 @@ import hashlib
 import math
 import os
 import platform
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -149,11 +150,7 @@ def _carry_out(
     try:
         engine.execute(cases_for, record)
         progress.phase("Confirming, shrinking and grouping failures")
-        rows = list(filter(failed, folder.rows()))
-        failing = folder.cases({row["case"] for row in rows})
-        findings, stale = engine.findings(
-            folder.path, [(failing[row["case"]], row) for row in rows]
-        )
+        findings, stale = engine.findings(folder.path, _failing(folder))
         info["stale"] = [
             {"rule": rule.id, "target": lane.backend.label, "version": lane.version}
             for lane, rule in stale
@@ -167,6 +164,15 @@ def _carry_out(
     save(interruption)
     progress.phase("Writing reports")
     return conclude(folder, settings.baseline)
+
+
+def _failing(folder: RunFolder) -> list[tuple[Case, Row]]:
+    rows = []
+    for row in filter(failed, folder.rows()):
+        row.pop("outputs", None)
+        rows.append({sys.intern(key): value for key, value in row.items()})  # JSON repeats its keys
+    cases = folder.cases({row["case"] for row in rows})
+    return [(cases[row["case"]], row) for row in rows]
 
 
 def conclude(folder: RunFolder, baseline: str | Path | None) -> Overview:

@@ -22,9 +22,7 @@ _COMPILED = "numpy,scipy,ml_dtypes,jaxlib,apache-tvm,grpcio,h5py"
 
 
 def interpreter(backend: Backend) -> str:
-    """The Python that runs this backend, installed first if need be."""
-    if not backend.release:
-        return backend.python or sys.executable
+    """The Python that has the backend's release, installed first if need be."""
     release = _newest(backend) if backend.release == "latest" else backend.release
     requirements = _requirements(backend, release)
     digest = hashlib.sha256(" ".join(requirements).encode()).hexdigest()[:8]

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import sys
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -86,9 +87,7 @@ class Pool:
 
     def _server(self, backend: Backend) -> Server:
         if backend.spec not in self._pythons:
-            from conformance.runner.environments import interpreter
-
-            self._pythons[backend.spec] = interpreter(backend)
+            self._pythons[backend.spec] = _interpreter(backend)
         key = self._pythons[backend.spec], backend.runtime
         with self._lock:
             if self._closed:
@@ -235,6 +234,14 @@ class Pool:
         if control.status in ("ran", "verified"):
             return replace(outcome, status="refused")
         return replace(control, on_valid_twin=True)
+
+
+def _interpreter(backend: Backend) -> str:
+    if not backend.release:
+        return backend.python or sys.executable
+    from conformance.runner.environments import interpreter  # slow to import
+
+    return interpreter(backend)
 
 
 def _route(program: Program, runtime_route: str) -> str:

@@ -137,7 +137,8 @@ def main(descriptor: str, runtime_name: str) -> None:
     fcntl.fcntl(control, fcntl.F_SETFL, os.O_ASYNC)
     gc.disable()
     try:
-        importlib.import_module("conformance.runner.wire")
+        for shared in ("ml_dtypes", "conformance.runner.wire"):
+            importlib.import_module(shared)
         runtime = importlib.import_module(f"conformance.backends.runtimes.{runtime_name}")
     except Exception as error:
         control.send(describe(error).encode()[:4000])

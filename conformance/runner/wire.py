@@ -4,23 +4,24 @@ from __future__ import annotations
 
 import io
 import pickle
+from importlib import import_module
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from conformance.backends.runtimes.common import BadResultError
 
 
 def _array(dtype: str, shape: tuple[int, ...], data: bytes) -> Any:
-    return np.frombuffer(data, getattr(ml_dtypes, dtype, dtype)).reshape(shape).copy()
+    element = dtype if dtype in np.sctypeDict else getattr(import_module("ml_dtypes"), dtype)
+    return np.frombuffer(data, element).reshape(shape).copy()
 
 
 class _Pickler(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         if not isinstance(value, np.ndarray):
             return NotImplemented
-        if value.dtype.kind not in "biufc" and not hasattr(ml_dtypes, value.dtype.name):
+        if value.dtype.kind not in "biufc" and value.dtype.type.__module__ != "ml_dtypes":
             raise BadResultError(f"a result must be an array of numbers, not of {value.dtype}")
         native = value if value.dtype.isnative else value.astype(value.dtype.newbyteorder())
         return _array, (value.dtype.name, value.shape, native.tobytes())

@@ -4,9 +4,9 @@ import math
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 Array = np.ndarray[Any, Any]
@@ -23,13 +23,17 @@ class DType:
     def __reduce__(self) -> tuple[Any, ...]:
         return _named, (self.name,)  # there is one object for each type, on a cluster too
 
+    @property
+    def _library(self) -> Any:
+        return import_module("ml_dtypes") if self.name == "bfloat16" else np  # it is slow to import
+
     @cached_property
     def numpy(self) -> np.dtype[Any]:
-        return np.dtype(getattr(ml_dtypes, self.name, self.name))
+        return np.dtype(getattr(self._library, self.name))
 
     @cached_property
     def limits(self) -> Any:
-        return np.iinfo(self.numpy) if self.family == "integer" else ml_dtypes.finfo(self.numpy)
+        return (np.iinfo if self.family == "integer" else self._library.finfo)(self.numpy)
 
     @property
     def inexact(self) -> bool:
