@@ -134,7 +134,7 @@ def test_a_rule_covers_only_its_own_symptom_and_versions():
 
 
 def test_a_seed_and_a_count_fix_the_cases():
-    assert [own.name for own in islice(stream(7), 300)][-1] == "fuzz7-1f6db02fb158"
+    assert [own.name for own in islice(stream(7), 300)][-1] == "fuzz7-af236671f148"
     first = conformance.fuzz(kernel("swapspadding"), seed=7, count=60, out="out", shrink_time=0)
     again = conformance.fuzz(kernel("swapspadding"), seed=7, count=60, jobs=1, shrink_time=0)
     assert len(first) == 60

@@ -88,7 +88,7 @@ class Engine:
         )
         drawn = islice(drawn, settings.fuzz_count)
         while time.monotonic() < deadline and (
-            cases := list(islice(drawn, 3 * max(backend.batch, 4)))
+            cases := list(islice(drawn, 4 * max(backend.batch, 4)))
         ):
             yield [case for case in cases if self.in_shard(case) and case.name not in done]
 

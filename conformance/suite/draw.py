@@ -218,11 +218,8 @@ def draw_cases(rng: Random, op: Op, prefix: str) -> list[Case]:
     """A few data sets for one op, since compiling costs far more than running."""
     invalid = next(iter(violations(op)), None)
     plain = [name for name in PATTERNS if name not in _SPECIAL]
-    patterns = [
-        rng.choice(("scattered", "random", "negative")),
-        rng.choice(plain),
-        rng.choice(_SPECIAL),
-    ]
+    patterns = [rng.choice(("scattered", "random", "negative")), rng.choice(plain)]
+    patterns += rng.sample(_SPECIAL, 3) if op.dtypes[0].inexact else ["extremes"]
     cases = []
     for pattern in patterns[: 1 if invalid or 0 in op.shape else None]:
         data = [pattern] * len(op.dtypes)

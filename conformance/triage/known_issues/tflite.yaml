@@ -30,7 +30,7 @@ issues:
     example: {shape: [0], reducer: add, window_dimensions: [1], base_dilations: [3], padding: [[1, 1]]}
 
   - id: tflite-cropped-to-nothing
-    backend: [tflite-stablehlo, litert-stablehlo, tflite-converter]
+    backend: [tflite-stablehlo, litert-stablehlo]
     when: negative_padding or padding, empty_output
     symptom: {status: error, message: [gives an empty tensor, BytesRequired number of]}
     reason: STABLEHLO_REDUCE_WINDOW fails when its input is empty after padding and cropping.
@@ -90,7 +90,7 @@ issues:
   - id: converter-empty-result
     backend: tflite-converter
     when: empty_output
-    symptom: {status: error, stage: run, message: Invalid tensor size}
+    symptom: {status: error, message: [Invalid tensor size, BytesRequired number of]}
     reason: A converted model cannot hand back an empty result.
     example: {data: [1], reducer: add, window_dimensions: [2]}
 
