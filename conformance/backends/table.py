@@ -194,7 +194,7 @@ BACKENDS = {
             ("iree-base-compiler{}", "iree-base-runtime{}"),
             _VERIFIED,
             {"VM Buffer -> numpy dtype": "this release's Python bindings cannot return bfloat16"},
-            batch=24,
+            batch=48,
         ),
     )
 }

@@ -120,6 +120,7 @@ GROUPS: dict[str, tuple[str, ...]] = {
 COUNTED = frozenset(name for group in GROUPS.values() for name in group)
 # For limits and rules only: coverage and fuzzing do not count these.
 UNCOUNTED: dict[str, Callable[[Op], object]] = {
+    "lone_window": _some_axis(lambda a: a.windows == 1 and a.padded > a.span),
     "zero_init": lambda op: any(init == 0 for init in op.init_arrays),
     "signature": lambda op: op.signature.written(),
     "written_body": lambda op: op.signature.written().keys() & {"body_arguments", "body_results"},

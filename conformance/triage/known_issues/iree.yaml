@@ -1,7 +1,7 @@
 issues:
   - id: iree-leftover-elements
     backend: iree
-    when: leftover
+    when: lone_window
     symptom: {status: error, stage: compile, message: "'linalg.generic' op inferred input/output operand"}
     reason: IREE fails to compile an axis with a single window that leaves elements over.
     example: {data: [1, 2, 3], reducer: add, window_dimensions: [2], window_strides: [2]}
@@ -22,7 +22,9 @@ issues:
 
   - id: iree-near-scan
     backend: iree
-    when: scan_padding, not prefix_scan, not suffix_scan
+    when: >
+      scan_padding, not prefix_scan, not suffix_scan, not multi_axis_window, not stride,
+      not base_dilation, not window_dilation
     symptom: {status: error, stage: compile, message: "doesn't match function result type"}
     reason: IREE takes a window for a scan without looking at the padding on its other side.
     example: {data: [1, 2, 3], reducer: add, window_dimensions: [3], padding: [[2, 1]]}
