@@ -93,7 +93,7 @@ issues:
   - id: tvm-stablehlo-importer-broken
     backend: tvm-stablehlo
     when: not invalid
-    symptom: {status: error, stage: compile, message: "'ShapedType' has no attribute 'isinstance'"}
+    symptom: {status: error, stage: compile, message: "ShapedType' has no attribute 'isinstance'"}
     reason: TVM's StableHLO importer fails on every module. It calls a method that jaxlib no longer has.
     example: {shape: [1, 2, 2, 1], reducer: max, window_dimensions: [1, 2, 2, 1]}
 
