@@ -127,8 +127,11 @@ def test_a_sum_past_the_textbook_bound_is_caught(values):
     assert judge(case(values, [len(values)]), [beyond]).status == "mismatch"
 
 
-def test_a_late_nan_is_a_symptom_of_its_own():
-    own = case("count", [2], shape=[9001], init=10)
-    actual = Oracle(own.op, own.inputs()).reference[0] + 1
-    actual[-1] = NAN
-    assert [difference.kind for difference in judge(own, actual).differences] == ["value", "nan"]
+@pytest.mark.parametrize("reducer", ["add", "argmax"])
+@pytest.mark.parametrize("kinds", [["value", "nan"], ["nan", "value"]])
+def test_a_late_symptom_is_not_hidden_by_many_of_another(reducer, kinds):
+    own = case("count", [2], reducer, shape=[9001], init=-10)
+    right = Oracle(own.op, own.inputs()).reference
+    errors = {"value": 0.5, "nan": NAN}
+    actual = np.append(right[0][:-1] + errors[kinds[0]], right[0][-1] + errors[kinds[1]])
+    assert [difference.kind for difference in judge(own, actual, *right[1:]).differences] == kinds

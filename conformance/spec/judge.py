@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from conformance.spec.allowed import Allowed
-from conformance.spec.dtypes import Array, DType, format_value, identical, parts
+from conformance.spec.differences import Difference, differences
+from conformance.spec.dtypes import Array, DType, format_value, identical
 from conformance.spec.op import Op
 from conformance.spec.reduction import Reduction
 from conformance.spec.selection import Selection
@@ -23,17 +24,6 @@ STATUSES = (
     "accepted_invalid",
 )
 FAILURES = STATUSES[3:]
-KINDS = ("value", "nan", "zero_sign", "shape", "dtype")
-VALUE_CLASSES = ("finite", "zero", "limit", "inf", "nan")
-
-
-class Difference(NamedTuple):
-    """One way in which a result is wrong, with the classes of the two values."""
-
-    kind: str
-    expected: str = ""
-    actual: str = ""
-    operand: int = 0
 
 
 @dataclass(frozen=True)
@@ -83,16 +73,16 @@ class Oracle:
         wrong, reasons = self.wrong_elements(outputs)
         if not wrong and not reasons:
             return Verdict("pass")
-        differences: list[Difference] = []
+        ways: list[Difference] = []
         for operand, indices in wrong.items():
             right, actual = self.reference[operand].flat[indices], outputs[operand].flat[indices]
-            differences += _differences(right, actual, self.op.accumulators[operand], operand)
+            ways += differences(right, actual, self.op.accumulators[operand], operand)
         places = [(operand, int(indices[0])) for operand, indices in wrong.items()]
         operand, index = (places or list(reasons.values()))[0]
         return Verdict(
             "mismatch" if wrong else "divergent",
             "" if wrong else "; ".join(reasons),
-            tuple(dict.fromkeys(differences)),
+            tuple(dict.fromkeys(ways)),
             operand=operand,
             index=tuple(map(int, np.unravel_index(index, self.op.output_shape))),
             expected=format_value(self.reference[operand].flat[index]),
@@ -163,31 +153,3 @@ class Oracle:
 
 def _bits(array: Array) -> Array:
     return np.ascontiguousarray(array).reshape(-1).view(np.uint8)
-
-
-def _classes(values: Array, dtype: DType) -> Array:
-    """Each value's place in VALUE_CLASSES; for a complex one, that of its stranger part."""
-    codes = []
-    for part in parts(values):
-        tests = [part == 0]
-        if dtype.family != "bool":
-            limits = dtype.limits
-            tests += [(part != 0) & ((part == limits.max) | (part == limits.min))]
-            tests += [np.isinf(part), np.isnan(part)]
-        codes.append(np.select(tests, range(1, len(tests) + 1)))
-    strangest = np.maximum(codes[0], codes[-1])
-    return np.where(strangest == 1, np.minimum(codes[0], codes[-1]), strangest)
-
-
-def _differences(right: Array, actual: Array, dtype: DType, operand: int) -> list[Difference]:
-    with np.errstate(all="ignore"):
-        wanted, got = _classes(right, dtype), _classes(actual, dtype)
-        opposite = (parts(right)[0] < 0) != (parts(actual)[0] < 0)
-        got[opposite & (got == VALUE_CLASSES.index("limit"))] = 0  # that is no clamping
-        codes = (wanted * 10 + got) * 2 + (right == actual)
-    found = []
-    for code in codes[np.sort(np.unique(codes, return_index=True)[1])].tolist():
-        classes = VALUE_CLASSES[code // 20], VALUE_CLASSES[code // 2 % 10]
-        kind = "nan" if "nan" in classes else "zero_sign" if code % 2 else "value"
-        found.append(Difference(kind, *classes, operand))
-    return found

@@ -7,6 +7,7 @@ import numpy as np
 
 from conformance.spec import rounding, rules
 from conformance.spec.allowed import Allowed
+from conformance.spec.differences import difference_codes
 from conformance.spec.dtypes import Array, DType, parts
 from conformance.spec.op import Op
 from conformance.spec.rules import Rule, Totals
@@ -130,10 +131,13 @@ class Reduction:
                 allowed = self._with_init(rule, select(bare[reason], pending), counts)
                 explained = np.asarray(self._admits(allowed, actual[pending, None]).any(axis=1))
                 pending = settle(reason or INIT_COUNT, explained)
-            if pending.size and not wrong:
-                # The verdict is settled. Only special values can still add another symptom.
-                ordinary = np.isfinite(actual[rest]) & np.isfinite(self.reference[0][rest])
-                rest = rest[~ordinary][:step]
+            if pending.size and rest.size:
+                # The verdict is settled. What differs in another way can still add a symptom.
+                seen, later = (
+                    difference_codes(self.reference[0][at], actual[at], self.dtype)
+                    for at in (pending, rest)
+                )
+                rest = rest[~np.isin(later, seen)]
             wrong += pending.tolist()
         return np.array(wrong, np.int64), reasons
 

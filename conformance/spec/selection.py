@@ -1,15 +1,19 @@
 """The oracle for reducers that pick one element of the window by comparing keys."""
 
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, reduce
 
 import numpy as np
 
 from conformance.spec.allowed import Allowed, exactly
+from conformance.spec.differences import difference_codes
 from conformance.spec.dtypes import Array, identical, parts
 from conformance.spec.op import Op
 from conformance.spec.reduction import FLUSH
 from conformance.spec.windows import fold, pad, sources
+
+_ENOUGH = 64  # wrong elements that differ in the same way
 
 
 class Selection:
@@ -76,17 +80,22 @@ class Selection:
 
     def check(self, outputs: list[Array]) -> tuple[Array, dict[str, int]]:
         same = reduce(np.logical_and, map(identical, outputs, self.reference))
+        differing = np.flatnonzero(~same)
+        codes = [
+            difference_codes(right[differing], actual[differing], self.op.accumulators[n]).tolist()
+            for n, right, actual in zip(self.operands, self.reference, outputs, strict=True)
+        ]
         wrong: list[int] = []
         reasons: dict[str, int] = {}
-        for index in np.flatnonzero(~same).tolist():
-            if self._explains(outputs, index, flush=False):
+        seen = Counter[tuple[int, ...]]()
+        for index, way in zip(differing.tolist(), zip(*codes, strict=True), strict=True):
+            if seen[way] == _ENOUGH or self._explains(outputs, index, flush=False):
                 continue
             if self._holds_subnormal(index) and self._explains(outputs, index, flush=True):
                 reasons.setdefault(FLUSH, index)
             else:
                 wrong.append(index)
-                if len(wrong) == 64:  # enough to tell the symptom
-                    break
+                seen[way] += 1
         return np.array(wrong, np.int64), reasons
 
     def answers(self, index: int) -> Iterator[tuple[str, list[Allowed]]]:
