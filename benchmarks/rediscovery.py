@@ -34,7 +34,7 @@ def hunt(backend: str, seed: int) -> dict[str, float | None]:
     times: dict[str, float | None] = dict.fromkeys(FAULTS[backend])
     rules = [rule for rule in load_rules() if rule.id in times]
     cases = {}
-    with Engine(Settings([backend], shipped_issues=False, fuzz_seed=seed)) as engine:
+    with Engine(Settings(backends=[backend], shipped_issues=False, fuzz_seed=seed)) as engine:
 
         def draw(lane: Lane):
             for drawn in engine.fuzzed(lane, (), began + SECONDS):

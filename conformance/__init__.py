@@ -10,7 +10,9 @@ from typing import Any
 
 _HOMES = {
     "api.runs": ("run", "fuzz", "resume", "merge", "results"),
-    "api.catalogue": ("list_cases", "list_backends", "emit", "import_cases", "import_jax"),
+    "api.catalogue": ("list_cases", "list_backends"),
+    "api.emitting": ("emit",),
+    "api.importing": ("import_cases", "import_jax"),
     "api.releases": ("diff", "bisect"),
     "errors": ("InputError", "StartError"),
     "backends.runtimes.tflite_importer": ("from_tflite", "ReduceWindowConverter"),

@@ -15,7 +15,7 @@ from conformance.errors import InputError
 from conformance.runner.rows import Row, failed, what_happened
 from conformance.runner.schedule import Lane
 from conformance.suite.case import Case
-from conformance.suite.loader import is_case_file, load
+from conformance.suite.loader import is_case_file, is_run_folder, load
 from conformance.triage.known import load_rules
 
 _AHEAD = 2000  # tests of one file that are run together, so that they share compiles and cores
@@ -46,9 +46,9 @@ class Runner:
         self.config, option = config, config.option
         self.distributed = hasattr(config, "workerinput")
         self.settings = Settings(
-            option.backend,
-            option.case_timeout,
-            1 if self.distributed else None,
+            backends=option.backend,
+            timeout=option.case_timeout,
+            jobs=1 if self.distributed else None,
             known_issues=option.known_issues,
         )
         self.targets = [backend.label for backend in choose(option.backend)]
@@ -56,7 +56,7 @@ class Runner:
         self.rows: dict[tuple[Path, str, str], Row] = {}
 
     def pytest_ignore_collect(self, collection_path: Path) -> bool | None:
-        return (collection_path / "results.jsonl").exists() or None
+        return is_run_folder(collection_path) or None
 
     def pytest_collect_file(self, file_path: Path, parent: pytest.Collector) -> "CaseFile | None":
         named = parent.session.isinitpath(file_path)

@@ -4,11 +4,11 @@ import pytest
 from helpers import function_can_run, random_cases, verdicts
 from kernels import LEGAL, WRONG
 
-from conformance.api.sources import gather
+from conformance.api.sources import Query
 from conformance.spec.constraints import CONSTRAINTS
 from conformance.spec.features import COUNTED
 
-CORPUS = gather(None)
+CORPUS = Query().cases()
 RUNNABLE = [own for own in CORPUS if not own.invalid and function_can_run(own.op)]
 
 

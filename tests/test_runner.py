@@ -23,27 +23,33 @@ def unruly(name):
 
 
 def test_misbehaviour_costs_only_its_own_case():
-    options = "--timeout", 3, "--memory", 0.5, "--shrink-time", 0, "--out", "out"
-    done = cli("run", sizes_file(range(9, 23)), "-b", unruly("assorted"), *options, status=1)
+    options = "--timeout", 3, "--shrink-time", 0, "--out", "out"
+    done = cli("run", sizes_file([*range(9, 20), 21]), "-b", unruly("assorted"), *options, status=1)
     by_size = {row["shape"][0]: row for row in rows("out")}
     assert {n: row["status"] for n, row in by_size.items() if row["status"] != "pass"} == {
-        **dict.fromkeys([11, 12, 13, 20], "crash"),
+        **dict.fromkeys([11, 12, 13], "crash"),
         14: "timeout",
         16: "timeout",
         17: "unsupported",
         18: "error",
         19: "error",
     }
-    assert len(by_size) == 14
+    assert len(by_size) == 12
     assert [by_size[11][key] for key in ("stage", "signal", "stderr")] == [
         "run",
         "SIGSEGV",
         "last words\n",
     ]
     assert by_size[13]["detail"] == "exited with status 0"
-    assert "memory limit of 0.5 GiB" in by_size[20]["detail"]
     assert len(by_size[16]["stderr"]) == 2000
     assert len(done.stdout + done.stderr) < 10_000
+
+
+def test_a_worker_that_eats_memory_costs_only_its_own_case():
+    file = sizes_file([9, 20, 21])
+    table = conformance.run(file, unruly("assorted"), memory=0.5, shrink_time=0)
+    assert table.status.tolist() == ["pass", "crash", "pass"]
+    assert "memory limit of 0.5 GiB" in table.detail[1]
 
 
 @pytest.mark.parametrize(
@@ -102,10 +108,12 @@ def test_a_killed_run_with_a_cut_line_resumes():
     assert sorted(row["shape"][0] for row in rows("out")) == list(range(2, 102))
 
 
-def test_a_killed_fork_server_costs_nothing():
+def test_a_killed_fork_server_costs_nothing_and_leaves_nothing():
     table = conformance.run(sizes_file(range(2, 9)), unruly("killed_once"))
-    assert Path("killed").exists()
     assert table.status.tolist() == ["pass"] * 7
+    child, scratch = Path("killed").read_text().split(maxsplit=1)
+    assert not alive(process for process in psutil.process_iter() if process.pid == int(child))
+    assert not Path(scratch).parent.exists()
 
 
 def test_a_failed_write_gives_a_clear_error_and_the_run_resumes():

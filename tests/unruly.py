@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -70,7 +71,8 @@ def hangs_with_child(**op):
 
 def killed_once(**op):
     if op["inputs"][0].size == 5 and not Path("killed").exists():
-        Path("killed").touch()
+        child = subprocess.Popen(["sleep", "600"])
+        Path("killed").write_text(f"{child.pid} {tempfile.mkdtemp()}")
         os.kill(os.getppid(), signal.SIGKILL)
         time.sleep(5)
     return plain(**op)

@@ -16,8 +16,8 @@ from conformance.backends.choose import choose
 from conformance.backends.table import BACKENDS
 from conformance.errors import StartError, unknown
 from conformance.runner.cluster import Cluster
+from conformance.runner.executor import Job, LocalExecutor
 from conformance.runner.outcome import Result
-from conformance.runner.pool import Job, Pool
 from conformance.runner.rows import Row, to_row
 from conformance.runner.schedule import Lane, Scheduler, batches
 from conformance.suite.case import Case, op_fields
@@ -33,7 +33,7 @@ class Engine:
     def __init__(self, settings: Settings) -> None:
         backends = choose(settings.backends)
         self.settings = settings.anchored([backend.spec for backend in backends])
-        built_in = any(backend.packages for backend in backends)
+        built_in = any(backend.built_in for backend in backends)
         self.rules = load_rules(settings.known_issues, settings.shipped_issues and built_in)
         names = {*BACKENDS, *(backend.family for backend in backends)}
         for rule in (rule for rule in self.rules if not names & rule.backends.keys()):
@@ -41,7 +41,9 @@ class Engine:
             warnings.warn(f"the known issue {rule.id!r} cannot apply: {cause}", stacklevel=1)
         limits = settings.timeout, settings.memory
         executor = (
-            Cluster(settings.dask, *limits) if settings.dask else Pool(settings.jobs, *limits)
+            Cluster(settings.dask, *limits)
+            if settings.dask
+            else LocalExecutor(settings.jobs, *limits)
         )
         self.scheduler = Scheduler(executor, backends)
         self.lanes = self.scheduler.lanes

@@ -7,8 +7,8 @@ import platform
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -16,6 +16,7 @@ from typing import Any
 
 from conformance.api.engine import Engine
 from conformance.api.settings import Settings
+from conformance.api.sources import Query
 from conformance.errors import InputError
 from conformance.report.overview import Overview
 from conformance.runner.folder import FORMAT_VERSION, RunFolder
@@ -40,15 +41,17 @@ class Progress:
 
 def start(
     settings: Settings,
-    load: Callable[[], list[Case]],
+    query: Query | None,
     out: str | Path | None,
     progress: Progress,
     parent: Path = Path("reports"),
 ) -> Overview:
+    """Run the query's cases, if there is a query, and then any fuzzed ones."""
+    settings = replace(settings, audit=bool(query and query.whole_corpus))
     if settings.baseline:
         _ = RunFolder(settings.baseline).info  # a wrong path is better known now
     with Engine(settings) as engine:  # the frameworks import while the cases load
-        cases = load()
+        cases = query.cases() if query else []
         with RunFolder.create(out, parent) as folder:
             own = list(filter(engine.in_shard, cases))
             folder.add_cases(own)

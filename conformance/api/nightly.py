@@ -1,9 +1,13 @@
 """The nightly matrix: the corpus and a date-seeded fuzz on many releases."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from pathlib import Path
 
+from conformance.api import execution
+from conformance.api.settings import Settings
+from conformance.api.sources import Query
 from conformance.backends.table import BACKENDS
 from conformance.errors import InputError, unknown
 from conformance.report.overview import Overview
@@ -53,6 +57,27 @@ def last_night(history: Path) -> str | None:
         if whole and not info["interruption"]:
             finished.append((info["started"], str(file.parent)))
     return max(finished)[1] if finished else None
+
+
+def run_matrix(
+    settings: Settings,
+    matrix: Matrix,
+    cells: Sequence[str],
+    seed: int | None,
+    history: Path,
+    out: Path | None,
+    progress: execution.Progress,
+) -> Overview:
+    """Run the given cells, or all of them, against the last night in `history`."""
+    settings = replace(
+        settings,
+        backends=matrix.backends(cells),
+        partial=bool(cells),
+        baseline=last_night(history),
+        fuzz_seed=int(f"{datetime.now(UTC):%Y%m%d}") if seed is None else seed,
+        fuzz_count=matrix.fuzz_count,
+    )
+    return execution.start(settings, Query(), out, progress, history)
 
 
 def exit_status(overview: Overview) -> int:

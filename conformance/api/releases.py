@@ -8,7 +8,7 @@ from packaging.version import InvalidVersion, Version
 
 from conformance.api.engine import Engine
 from conformance.api.settings import Settings
-from conformance.api.sources import Sources, gather
+from conformance.api.sources import Query, Sources
 from conformance.backends.choose import resolve
 from conformance.errors import InputError, StartError, unknown
 from conformance.runner.folder import RunFolder
@@ -55,8 +55,8 @@ def bisect(
     tell: Callable[[str], None] = lambda _: None,
 ) -> Bisection:
     """The first release on which one of the cases fails, whether or not the fault is known."""
-    chosen, base = gather(cases, names), resolve(backend)
-    if not base.packages or base.release or base.python:
+    chosen, base = Query(cases, names).cases(), resolve(backend)
+    if not base.built_in or base.release or base.python:
         raise InputError(f"bisect needs a built-in backend without a release, not {backend}")
     if all(base.limit_on(case.op) for case in chosen):
         raise InputError(f"{backend} cannot run this: {base.limit_on(chosen[0].op)}")
@@ -68,9 +68,8 @@ def bisect(
     def is_bad(release: str) -> bool | None:
         name, comma, options = base.name.partition(",")
         rows: list[Row] = []
-        with Engine(
-            Settings([f"{name}=={release}{comma}{options}"], timeout, stock=True)
-        ) as engine:
+        spec = f"{name}=={release}{comma}{options}"
+        with Engine(Settings(backends=[spec], timeout=timeout, stock=True)) as engine:
             engine.execute(lambda _: iter([chosen]), rows.append)
         if failure := engine.lanes[0].failure:
             tell(f"{release}: skipped: {' '.join(failure.split())}")

@@ -12,7 +12,7 @@ import pandas as pd
 
 from conformance.api import execution, merging
 from conformance.api.settings import Settings, fuzzing
-from conformance.api.sources import Sources, as_list, gather
+from conformance.api.sources import Query, Sources, as_list
 from conformance.report.overview import Overview
 from conformance.report.tables import frame
 from conformance.runner.folder import RunFolder
@@ -28,7 +28,7 @@ def _table(overview: Overview) -> pd.DataFrame:
 
 def _settings(backends: str | Iterable[str], options: dict[str, Any]) -> Settings:
     known_issues = as_list(options.pop("known_issues", None))
-    return Settings(as_list(backends), known_issues=known_issues, **options)
+    return Settings(backends=as_list(backends), known_issues=known_issues, **options)
 
 
 def run(
@@ -42,12 +42,8 @@ def run(
     **options: Any,
 ) -> pd.DataFrame:
     """Run case files, folders or imported cases; by default, the shipped corpus."""
-    settings = _settings(backends, {"audit": cases is None, **options})
-    return _table(
-        execution.start(
-            settings, lambda: gather(cases, names, tags, where), out, execution.Progress()
-        )
-    )
+    query = Query(cases, names, tags, where)
+    return _table(execution.start(_settings(backends, options), query, out, execution.Progress()))
 
 
 def fuzz(
@@ -61,7 +57,7 @@ def fuzz(
 ) -> pd.DataFrame:
     """Run random cases, for `time` seconds or `count` cases on each backend."""
     settings = fuzzing(_settings(backends, options), seed, time, count)
-    return _table(execution.start(settings, list, out, execution.Progress()))
+    return _table(execution.start(settings, None, out, execution.Progress()))
 
 
 def resume(folder: str | Path) -> pd.DataFrame:

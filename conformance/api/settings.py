@@ -8,7 +8,7 @@ from pathlib import Path
 from conformance.errors import InputError
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Settings:
     backends: list[str] = field(default_factory=list)
     timeout: float = 60  # seconds for one compile or one call
@@ -25,9 +25,7 @@ class Settings:
     fuzz_count: int | None = None
     fuzz_time: float | None = None
     partial: bool = False  # only some cells of the nightly matrix
-    audit: bool = (
-        False  # try the example of every shipped rule, and not only of those that are used
-    )
+    audit: bool = False  # try every shipped rule's example, and not only those of rules in use
 
     def __post_init__(self) -> None:
         for name in ("timeout", "jobs", "memory", "fuzz_count", "fuzz_time"):

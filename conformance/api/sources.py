@@ -1,6 +1,7 @@
 """The cases that a command is about."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from conformance.suite import loader
@@ -14,13 +15,24 @@ def as_list(value: str | Path | Iterable[str | Path] | None) -> list[str]:
     return [str(value)] if isinstance(value, str | Path) else list(map(str, value or ()))
 
 
-def gather(
-    sources: Sources, names: Sequence[str] = (), tags: Sequence[str] = (), where: str = ""
-) -> list[Case]:
+@dataclass(frozen=True)
+class Query:
     """With no sources: the shipped corpus, and the example of each shipped known issue."""
-    if sources is None:
-        sources = [loader.corpus_folder(), *(rule.example for rule in load_rules())]
-    items = [sources] if isinstance(sources, str | Path) else list(sources)
-    loaded = loader.load(item for item in items if not isinstance(item, Case))
-    cases = loader.distinct([*loaded, *(item for item in items if isinstance(item, Case))])
-    return loader.select(cases, as_list(names), as_list(tags), where)
+
+    sources: Sources = None
+    names: Sequence[str] | None = None
+    tags: Sequence[str] | None = None
+    where: str = ""
+
+    @property
+    def whole_corpus(self) -> bool:
+        return self.sources is None and not (self.names or self.tags or self.where)
+
+    def cases(self) -> list[Case]:
+        sources = self.sources
+        if sources is None:
+            sources = [loader.corpus_folder(), *(rule.example for rule in load_rules())]
+        items = [sources] if isinstance(sources, str | Path) else list(sources)
+        loaded = loader.load(item for item in items if not isinstance(item, Case))
+        cases = loader.distinct([*loaded, *(item for item in items if isinstance(item, Case))])
+        return loader.select(cases, as_list(self.names), as_list(self.tags), self.where)

@@ -38,6 +38,11 @@ class Backend:
         )
 
     @property
+    def built_in(self) -> bool:
+        """Whether it is a framework from the table, and not a user's function or command."""
+        return bool(self.packages)
+
+    @property
     def family(self) -> str:
         """The name without options, as known issues use it."""
         return self.name.partition(",")[0]

@@ -16,6 +16,7 @@ from conformance.errors import InputError, unknown
 from conformance.spec.conditions import Condition
 from conformance.suite import document
 
+_SWITCH = ("on", "off")
 _FUNCTION = re.compile(r"(.+\.py):(\w+)(?:,python=(.+))?", re.DOTALL)
 
 
@@ -61,10 +62,10 @@ def _built_in(spec: str) -> Backend:
         known = ["python", *(key for key, default in options.items() if isinstance(default, str))]
         if key not in known:
             raise InputError(f"{spec}: {unknown('option', key, known)}")
-        if not value or (key == "delegates" and value not in ("on", "off")):
-            raise InputError(
-                f"{spec}: {key} needs {'on or off' if key == 'delegates' else 'a value'}"
-            )
+        if backend.options.get(key) in _SWITCH and value not in _SWITCH:
+            raise InputError(f"{spec}: {key} needs on or off")
+        if not value:
+            raise InputError(f"{spec}: {key} needs a value")
         if key == "python":
             python = _interpreter(value)
         else:

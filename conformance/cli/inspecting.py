@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from conformance.api.settings import Settings
 from conformance.cli import options as o
 
 
@@ -13,10 +14,10 @@ def cases(
     paths: o.Paths = None, name: o.Names = None, tag: o.Tags = None, where: o.Where = ""
 ) -> None:
     """List cases."""
-    from conformance.api.sources import gather
+    from conformance.api.sources import Query
     from conformance.cli.display import printable
 
-    chosen = gather(paths or None, name or (), tag or (), where)
+    chosen = Query(paths or None, name, tag, where).cases()
     for case in chosen:
         op = case.op
         kinds = " ".join(f"{d.short} {r.name}" for d, r in zip(op.dtypes, op.reducers, strict=True))
@@ -41,7 +42,7 @@ def backends(
 
 
 def emit(
-    out: Annotated[Path, Option(help="Gets a folder for each case.")],
+    out: Annotated[Path, o.option("DIR", "Gets a folder for each case.")],
     paths: o.Paths = None,
     backend: o.Backends = None,
     name: o.Names = None,
@@ -49,10 +50,10 @@ def emit(
     where: o.Where = "",
 ) -> None:
     """Write each case's programs, inputs and reference results."""
-    from conformance.api import catalogue
+    from conformance.api import emitting
     from conformance.cli.display import say
 
-    folders = catalogue.emit(
+    folders = emitting.emit(
         paths or None, out, backend or (), names=name or (), tags=tag or (), where=where
     )
     say(f"Wrote {len(folders):,} cases to {out}")
@@ -62,10 +63,10 @@ def import_(
     files: Annotated[
         list[Path], Argument(help="StableHLO or MHLO text, bytecode, or .tflite models.")
     ],
-    out: Annotated[Path, Option(help="The case file to write.")],
+    out: Annotated[Path, o.option("FILE", "The case file to write.")],
 ) -> None:
     """Turn the reduce_window ops in models into cases."""
-    from conformance.api.catalogue import import_files
+    from conformance.api.importing import import_files
     from conformance.cli.display import printable, say
 
     imported = import_files(files, out)
@@ -77,8 +78,8 @@ def import_(
 def diff(
     old: o.Folder,
     new: o.Folder,
-    old_backend: Annotated[str | None, Option(help="Compare only this backend of OLD.")] = None,
-    new_backend: Annotated[str | None, Option(help="Compare only this backend of NEW.")] = None,
+    old_backend: Annotated[str | None, o.option("BACKEND", "Only this backend of OLD.")] = None,
+    new_backend: Annotated[str | None, o.option("BACKEND", "Only this backend of NEW.")] = None,
     every: Annotated[bool, Option("--all", help="List every change, not 50 of each kind.")] = False,
 ) -> None:
     """Show what changed between two runs. Exits 1 on a regression."""
@@ -92,10 +93,10 @@ def diff(
 
 def bisect(
     path: Annotated[Path, Argument(help="A case file, such as a finding's minimal.yaml.")],
-    backend: Annotated[str, Option("--backend", "-b", help="A built-in backend.")],
-    versions: Annotated[str, Option(help="Releases, separated by commas.")],
+    backend: Annotated[str, o.option("BACKEND", "A built-in backend.", "--backend", "-b")],
+    versions: Annotated[str, o.option("A,B,C", "Releases, separated by commas.")],
     name: o.Names = None,
-    timeout: o.Timeout = 60,
+    timeout: o.Timeout = Settings.timeout,
 ) -> None:
     """Find the first release on which a case fails."""
     from conformance.api import releases

@@ -1,52 +1,95 @@
 """Options that several commands share."""
 
+from collections.abc import Callable, Collection
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from conformance.api.settings import Settings
+
+Command = Callable[..., None]
+
+
+def option(metavar: str, help: str, *flags: str) -> Any:
+    return Option(*flags, metavar=metavar, help=help)
+
+
 Paths = Annotated[
     list[Path] | None,
-    Argument(help="Case files or folders. Default: the shipped corpus.", metavar="[PATH]..."),
-]
-Backends = Annotated[
-    list[str] | None,
-    Option(
-        "--backend",
-        "-b",
-        help="A name, `all`, NAME==RELEASE, FILE.py:FUNCTION or COMMAND.yaml. Repeatable.",
-    ),
-]
-Out = Annotated[Path | None, Option(help="The run's folder. Default: a new one in reports/.")]
-Names = Annotated[
-    list[str] | None, Option("--name", "-k", help="Only cases whose name contains or matches this.")
-]
-Tags = Annotated[list[str] | None, Option("--tag", help="Only cases with this tag.")]
-Where = Annotated[str, Option(help="Only cases that meet a condition, such as 'max, padding'.")]
-Timeout = Annotated[float, Option(help="Seconds allowed for one compile or one call.")]
-Jobs = Annotated[
-    int | None, Option("--jobs", "-j", help="Workers at a time. Default: one for each core.")
-]
-Memory = Annotated[
-    float | None, Option(help="GiB allowed for one worker. Default: a share of the machine's.")
-]
-Stock = Annotated[
-    bool, Option("--stock", help="One case to a compile, with the framework's stock settings.")
-]
-KnownIssues = Annotated[
-    list[str] | None, Option("--known-issues", help="A file of your own known issues. Repeatable.")
-]
-NoKnownIssues = Annotated[
-    bool, Option("--no-known-issues", help="Ignore the shipped known issues.")
-]
-ShrinkTime = Annotated[float, Option(help="Seconds for shrinking each backend's new failures.")]
-Shard = Annotated[
-    str | None, Option(help="Run part I of N; `merge` joins the parts.", metavar="I/N")
-]
-Dask = Annotated[
-    str | None, Option(help="Run on the Dask scheduler at this address.", metavar="ADDRESS")
-]
-Baseline = Annotated[
-    str | None, Option(help="An earlier run's folder, to report what changed.", metavar="DIR")
+    Argument(help="Case files or folders. Default: the shipped corpus.", metavar="PATH"),
 ]
 Folder = Annotated[Path, Argument(help="A run's folder.")]
+Backends = Annotated[
+    list[str] | None,
+    option(
+        "BACKEND",
+        "A name, `all`, NAME==RELEASE, FILE.py:FUNCTION or COMMAND.yaml. Repeatable.",
+        "--backend",
+        "-b",
+    ),
+]
+Out = Annotated[Path | None, option("DIR", "The run's folder. Default: a new one in reports/.")]
+Names = Annotated[
+    list[str] | None,
+    option("TEXT", "Only cases whose name contains or matches this.", "--name", "-k"),
+]
+Tags = Annotated[list[str] | None, option("TAG", "Only cases with this tag.", "--tag")]
+Where = Annotated[str, option("CONDITION", "Only cases that meet this, such as 'max, padding'.")]
+Timeout = Annotated[float, option("SECONDS", "Allowed for one compile or one call.")]
+Baseline = Annotated[str | None, option("DIR", "An earlier run's folder, to report what changed.")]
+
+_SETTINGS = {
+    "backends": Backends,
+    "timeout": Timeout,
+    "jobs": Annotated[
+        int | None, option("N", "Workers at a time. Default: one for each core.", "--jobs", "-j")
+    ],
+    "memory": Annotated[
+        float | None, option("GIB", "Allowed for one worker. Default: a share of the machine's.")
+    ],
+    "stock": Annotated[
+        bool, Option("--stock", help="One case to a compile, with the framework's stock settings.")
+    ],
+    "known_issues": Annotated[
+        list[str] | None, option("FILE", "Your own known issues. Repeatable.")
+    ],
+    "shipped_issues": Annotated[
+        bool,
+        Option("--shipped-issues/--no-known-issues", help="Use or ignore the shipped rules."),
+    ],
+    "shrink_time": Annotated[
+        float, option("SECONDS", "Allowed for shrinking each backend's new failures.")
+    ],
+    "shard": Annotated[str | None, option("I/N", "Run part I of N; `merge` joins the parts.")],
+    "dask": Annotated[str | None, option("ADDRESS", "Run on the Dask scheduler at this address.")],
+    "baseline": Baseline,
+}
+
+
+def with_settings(but: Collection[str] = ()) -> Callable[[Command], Command]:
+    """Give a command an option for each setting but some. It gets them as its first argument."""
+    names = [name for name in _SETTINGS if name not in but]
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def configured(**values: Any) -> None:
+            given = {name: value for name in names if (value := values.pop(name)) is not None}
+            command(Settings(**given), **values)
+
+        _, *own = signature(command).parameters.values()
+        options = [
+            Parameter(
+                name,
+                Parameter.KEYWORD_ONLY,
+                default=getattr(Settings, name, None),
+                annotation=_SETTINGS[name],
+            )
+            for name in names
+        ]
+        vars(configured)["__signature__"] = Signature([*own, *options])
+        return configured
+
+    return decorate

@@ -1,15 +1,17 @@
 """The commands that make or finish a run. Imports wait until a command needs them."""
 
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Exit
 
+from conformance.api.settings import Settings, fuzzing
 from conformance.cli import options as o
 
 if TYPE_CHECKING:
     from conformance.report.overview import Overview
+
+_MATRIX, _HISTORY = Path("nightly.yaml"), Path("reports/nightly")
 
 
 def _finish(overview: "Overview", status: int | None = None) -> None:
@@ -19,75 +21,43 @@ def _finish(overview: "Overview", status: int | None = None) -> None:
     raise Exit(overview.exit_status if status is None else status)
 
 
+@o.with_settings()
 def run(
+    settings: Settings,
     paths: o.Paths = None,
-    backend: o.Backends = None,
     out: o.Out = None,
     name: o.Names = None,
     tag: o.Tags = None,
     where: o.Where = "",
-    timeout: o.Timeout = 60,
-    jobs: o.Jobs = None,
-    memory: o.Memory = None,
-    stock: o.Stock = False,
-    known_issues: o.KnownIssues = None,
-    no_known_issues: o.NoKnownIssues = False,
-    shrink_time: o.ShrinkTime = 30,
-    shard: o.Shard = None,
-    dask: o.Dask = None,
-    baseline: o.Baseline = None,
 ) -> None:
     """Run cases on backends, and write a report."""
-    from conformance.api import execution, sources
-    from conformance.api.settings import Settings
+    from conformance.api import execution
+    from conformance.api.sources import Query
     from conformance.cli.display import Display
 
-    settings = Settings(
-        *(backend or [], timeout, jobs, memory, stock, known_issues or [], not no_known_issues),
-        *(shrink_time, shard, dask, baseline),
-        audit=not (paths or name or tag or where),
-    )
     with Display() as display:
-        overview = execution.start(
-            settings,
-            lambda: sources.gather(paths or None, name or (), tag or (), where),
-            out,
-            display,
-        )
+        overview = execution.start(settings, Query(paths or None, name, tag, where), out, display)
     _finish(overview)
 
 
+@o.with_settings(but=["baseline"])
 def fuzz(
-    backend: o.Backends = None,
-    seed: Annotated[int | None, Option(help="Default: a random one, which is printed.")] = None,
+    settings: Settings,
+    seed: Annotated[int | None, o.option("N", "Default: a random one, which is printed.")] = None,
     time: Annotated[
-        float | None, Option(help="Seconds in all. Default: 60, unless --count is given.")
+        float | None, o.option("SECONDS", "In all. Default: 60, unless --count is given.")
     ] = None,
-    count: Annotated[int | None, Option(help="Cases for each backend.")] = None,
+    count: Annotated[int | None, o.option("N", "Cases for each backend.")] = None,
     out: o.Out = None,
-    timeout: o.Timeout = 60,
-    jobs: o.Jobs = None,
-    memory: o.Memory = None,
-    stock: o.Stock = False,
-    known_issues: o.KnownIssues = None,
-    no_known_issues: o.NoKnownIssues = False,
-    shrink_time: o.ShrinkTime = 30,
-    shard: o.Shard = None,
-    dask: o.Dask = None,
 ) -> None:
     """Run random cases, and shrink what fails."""
     from conformance.api import execution
-    from conformance.api.settings import Settings, fuzzing
     from conformance.cli.display import Display, say
 
-    settings = Settings(
-        *(backend or [], timeout, jobs, memory, stock, known_issues or [], not no_known_issues),
-        *(shrink_time, shard, dask),
-    )
     settings = fuzzing(settings, seed, time, count)
     say(f"Seed {settings.fuzz_seed}")
     with Display() as display:
-        overview = execution.start(settings, list, out, display)
+        overview = execution.start(settings, None, out, display)
     _finish(overview)
 
 
@@ -120,45 +90,27 @@ def report(folder: o.Folder, baseline: o.Baseline = None) -> None:
     _finish(conclude(RunFolder(folder), baseline), status=0)
 
 
+@o.with_settings(but=["backends", "baseline"])
 def nightly(
+    settings: Settings,
     shards: Annotated[
         list[Path] | None, Argument(help="Shards to join, instead of running.")
     ] = None,
-    matrix: Annotated[Path, Option(help="The frameworks and releases.")] = Path("nightly.yaml"),
-    cell: Annotated[list[str] | None, Option(help="Only this cell, such as jax==0.10.1.")] = None,
-    history: Annotated[Path, Option(help="Where runs are kept. The last is the baseline.")] = Path(
-        "reports/nightly"
-    ),
-    seed: Annotated[int | None, Option(help="Default: today's date in UTC, as YYYYMMDD.")] = None,
+    matrix: Annotated[Path, o.option("FILE", "The frameworks and releases.")] = _MATRIX,
+    cell: Annotated[list[str] | None, o.option("CELL", "Only this, such as jax==0.10.1.")] = None,
+    history: Annotated[Path, o.option("DIR", "Past runs; the last is the baseline.")] = _HISTORY,
+    seed: Annotated[int | None, o.option("N", "Default: today's date in UTC, as YYYYMMDD.")] = None,
     out: o.Out = None,
-    shard: o.Shard = None,
-    dask: o.Dask = None,
-    known_issues: o.KnownIssues = None,
 ) -> None:
     """Run the release matrix. Fails on regressions, stale rules and incomplete cells."""
-    from conformance.api import execution, merging, sources
-    from conformance.api.nightly import exit_status, last_night, read_matrix
-    from conformance.api.settings import Settings
+    from conformance.api.merging import merge_shards
+    from conformance.api.nightly import exit_status, last_night, read_matrix, run_matrix
     from conformance.cli.display import Display
 
-    baseline = last_night(history)
     if shards:
-        overview = merging.merge_shards(shards, out, baseline, history)
+        overview = merge_shards(shards, out, last_night(history), history)
     else:
-        plan = read_matrix(matrix)
-        settings = Settings(
-            plan.backends(cell or []),
-            known_issues=known_issues or [],
-            shard=shard,
-            dask=dask,
-            baseline=baseline,
-            fuzz_seed=int(f"{datetime.now(UTC):%Y%m%d}") if seed is None else seed,
-            fuzz_count=plan.fuzz_count,
-            partial=bool(cell),
-            audit=True,
-        )
         with Display() as display:
-            overview = execution.start(
-                settings, lambda: sources.gather(None), out, display, history
-            )
+            plan = read_matrix(matrix)
+            overview = run_matrix(settings, plan, cell or [], seed, history, out, display)
     _finish(overview, exit_status(overview))

@@ -47,10 +47,8 @@ def generate(op: Op, vmap: bool = False) -> Program:
     )
     if "window_dimensions" not in op.omitted:
         lines.append(f"window_dimensions={op.window_dimensions}")
-    lines += [
-        f"window_strides={op.window_strides}",
-        f"padding={op.padding}",
-    ]  # old releases need both
+    # Old releases have no default for these two.
+    lines += [f"window_strides={op.window_strides}", f"padding={op.padding}"]
     optional = [key for key in ("base_dilations", "window_dilations") if key not in op.omitted]
     lines += [f"{key[:-1]}={getattr(op, key)}" for key in optional]
     parameters = ", ".join(inputs + arguments)

@@ -10,7 +10,7 @@ from conformance.spec.op import VECTORS, Op, ValueType
 from conformance.spec.reducers import Reducer
 
 Value = tuple[str, ValueType]
-_OPS = {
+BODY_OPS = {
     "add": "add",
     "mul": "multiply",
     "min": "minimum",
@@ -78,8 +78,8 @@ class _Block:
         )
 
     def reduce(self, reducer: Reducer, a: Value, b: Value) -> Value:
-        if reducer.name in _OPS:
-            return self.call(_OPS[reducer.name], a, b)
+        if reducer.name in BODY_OPS:
+            return self.call(BODY_OPS[reducer.name], a, b)
         gap = self.call("subtract", a, b)
         decay = self.call("exponential", self.call("negate", self.call("abs", gap)))
         total = self.call("add", self.call("maximum", a, b), self.call("log_plus_one", decay))

@@ -6,19 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from conformance.generators.mlir_text import BODY_OPS
 from conformance.spec.dtypes import Array, DType
 
 # ("argument", n) or (op, *operands); a comparison's op is its direction.
 Tree = tuple[Any, ...]
 
-_SINGLE = {
-    "add": "add",
-    "multiply": "mul",
-    "minimum": "min",
-    "maximum": "max",
-    "and": "and",
-    "or": "or",
-}
+_SINGLE = {op: reducer for reducer, op in BODY_OPS.items()}
 _SELECTING: dict[str, Callable[..., Any]] = {
     "GT": np.greater,
     "GE": np.greater_equal,

@@ -6,8 +6,8 @@ from typing import Any
 
 from conformance.backends.backend import Backend
 from conformance.errors import StartError
+from conformance.runner.executor import Job, LocalExecutor, Outcomes
 from conformance.runner.outcome import Outcome
-from conformance.runner.pool import Job, Outcomes, Pool
 
 _CONNECT_SECONDS = 15
 
@@ -17,15 +17,15 @@ def _call(timeout: float, memory_gib: float | None, method: str, *arguments: Any
     from distributed import get_worker
 
     worker = get_worker()
-    pools = vars(worker).setdefault("conformance_pools", {})
-    pool = pools.setdefault((timeout, memory_gib), Pool(worker.state.nthreads, timeout, memory_gib))
-    result = getattr(pool, method)(*arguments)
+    executors = vars(worker).setdefault("conformance_executors", {})
+    fresh = LocalExecutor(worker.state.nthreads, timeout, memory_gib)
+    result = getattr(executors.setdefault((timeout, memory_gib), fresh), method)(*arguments)
     return list(result) if method == "execute" else result
 
 
 def _release(dask_worker: Any) -> None:
-    for pool in vars(dask_worker).get("conformance_pools", {}).values():
-        pool.release_idle()
+    for executor in vars(dask_worker).get("conformance_executors", {}).values():
+        executor.pool.release_idle()
 
 
 class Cluster:

@@ -3,12 +3,14 @@
 import contextlib
 import os
 import selectors
+import shutil
 import signal
 import socket
 import subprocess
 import tempfile
 import threading
 import time
+import uuid
 from multiprocessing import Pipe
 from pathlib import Path
 from typing import Any
@@ -54,9 +56,12 @@ class Server:
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._control.settimeout(START_TIMEOUT)
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        # The workers' temporary files. Whichever of parent and server lives longer removes them.
+        self._scratch = Path(tempfile.gettempdir(), f"conformance-{uuid.uuid4().hex[:12]}")
+        script = Path(__file__).with_name("server.py")
         with theirs:
             self._process = subprocess.Popen(
-                [python, Path(__file__).with_name("server.py"), str(theirs.fileno()), runtime],
+                [python, script, str(theirs.fileno()), self._scratch, runtime],
                 stdin=subprocess.DEVNULL,
                 stdout=self._log,
                 stderr=self._log,
@@ -108,6 +113,7 @@ class Server:
         self._process.wait()
         self._control.close()
         self._log.close()
+        shutil.rmtree(self._scratch, ignore_errors=True)
 
 
 class Worker:
@@ -183,8 +189,11 @@ class Worker:
         code = -signal.SIGKILL.value
         if self.alive:
             self.alive = False
-            with contextlib.suppress(DiedError):
+            try:
                 code = self._server.ask(str(self._pid), [])
+            except DiedError:  # the worker died with its server, but what it started did not
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(self._pid, signal.SIGKILL)
             self._connection.close()
             self._log.close()
         return code

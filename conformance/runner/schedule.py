@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from conformance.backends.backend import Backend
 from conformance.errors import StartError
+from conformance.runner.executor import Executor, Job
 from conformance.runner.outcome import Outcome, Result, judge
-from conformance.runner.pool import Executor, Job
 from conformance.spec.op import Op
 from conformance.suite.case import Case
 

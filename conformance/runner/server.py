@@ -15,6 +15,7 @@ import importlib
 import importlib.util
 import os
 import resource
+import shutil
 import signal
 import socket
 import sys
@@ -122,7 +123,7 @@ def _fork_on_request(control: socket.socket, runtime: Any) -> None:
             _reap(pid)
 
 
-def main(descriptor: str, runtime_name: str) -> None:
+def main(descriptor: str, scratch: str, runtime_name: str) -> None:
     control = socket.socket(fileno=int(descriptor))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     # Import this package alone; the folder that holds it may hold other releases of frameworks.
@@ -146,9 +147,12 @@ def main(descriptor: str, runtime_name: str) -> None:
     fcntl.fcntl(control, fcntl.F_SETFL, 0)
     gc.freeze()  # workers then neither scan nor copy what the import made
     gc.enable()
-    with tempfile.TemporaryDirectory(prefix="conformance-") as scratch:
-        os.environ["TMPDIR"] = tempfile.tempdir = scratch
+    os.mkdir(scratch, 0o700)
+    os.environ["TMPDIR"] = tempfile.tempdir = scratch
+    try:
         _fork_on_request(control, runtime)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 if __name__ == "__main__":

@@ -81,12 +81,16 @@ def select(cases: list[Case], names: Sequence[str], tags: Sequence[str], where: 
     return chosen
 
 
+def is_run_folder(path: Path) -> bool:
+    return (path / "results.jsonl").exists()
+
+
 def is_case_file(file: Path, top: Path) -> bool:
     """Whether a search of `top` takes the file: not if it is hidden, or part of a run's folder."""
     if file.suffix.lower() not in (".yaml", ".yml"):
         return False
     below = takewhile(lambda path: path != top, (file, *file.parents))
-    return not any(p.name.startswith(".") or (p / "results.jsonl").exists() for p in below)
+    return not any(p.name.startswith(".") or is_run_folder(p) for p in below)
 
 
 def _files(path: Path) -> list[Path]:

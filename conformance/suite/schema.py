@@ -30,22 +30,8 @@ from conformance.suite.document import Node
 from conformance.suite.patterns import PATTERNS
 from conformance.suite.values import read_array, shape_of
 
-KEYS = (
-    *(
-        "name",
-        "tags",
-        "dtype",
-        "accumulator",
-        "shape",
-        "data",
-        "seed",
-        "reducer",
-        "init",
-        "init_as",
-    ),
-    *ATTRIBUTES,
-    *("signature", "expected", "invalid"),
-)
+_OPERAND_KEYS = ("dtype", "accumulator", "shape", "data", "seed", "reducer", "init", "init_as")
+KEYS = ("name", "tags", *_OPERAND_KEYS, *ATTRIBUTES, "signature", "expected", "invalid")
 MAX_ELEMENTS = 2**27
 MAX_RANK = 16
 Nodes = dict[str, Node]

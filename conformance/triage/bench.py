@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from conformance.runner.pool import Executor, Job
+from conformance.runner.executor import Executor, Job
 from conformance.runner.rows import Row, to_row
 from conformance.runner.schedule import Lane, run_jobs
 from conformance.suite.case import Case

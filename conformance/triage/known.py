@@ -11,7 +11,8 @@ from packaging.version import InvalidVersion, Version
 from conformance.backends.backend import Backend
 from conformance.runner.rows import Row, blamed_case
 from conformance.spec.conditions import Condition
-from conformance.spec.judge import FAILURES, KINDS, VALUE_CLASSES
+from conformance.spec.differences import KINDS, VALUE_CLASSES
+from conformance.spec.judge import FAILURES
 from conformance.suite import document
 from conformance.suite.case import Case
 from conformance.suite.document import Node
@@ -43,7 +44,7 @@ class Rule:
 
     def concerns(self, backend: Backend) -> bool:
         # A user's function that happens to be called `tvm` does not have TVM's faults.
-        return backend.family in self.backends and (bool(backend.packages) or not self.shipped)
+        return backend.family in self.backends and (backend.built_in or not self.shipped)
 
     def applies(self, backend: Backend, version: str) -> bool:
         return self.concerns(backend) and _in_range(version, self.backends[backend.family])
