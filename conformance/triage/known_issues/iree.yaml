@@ -81,6 +81,7 @@ issues:
     when: suffix_scan
     symptom: {status: mismatch, kind: [value, nan, zero_sign]}
     reason: IREE computes a suffix scan as a prefix scan.
+    upstream: https://github.com/iree-org/iree/pull/23397
     example: {data: [1, 2], reducer: add, window_dimensions: [2], padding: [[0, 1]]}
 
   - id: iree-zero-sign

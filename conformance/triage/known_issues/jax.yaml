@@ -12,14 +12,24 @@ issues:
     backend: *jax
     versions: ">=0.10.2, <0.12.1"
     when:
-      jax: stride, base_dilation or padding, add or min or max, elements >= 4096 or outputs >= 4096
-      jax-vmap: stride, base_dilation or padding, add or min or max, elements >= 2048 or outputs >= 2048
+      jax: stride, dilated_batch_axis, add or min or max, elements >= 4096 or outputs >= 4096
+      jax-vmap: stride, dilated_batch_axis, add or min or max, elements >= 2048 or outputs >= 2048
     symptom: {status: mismatch, kind: [value, nan, zero_sign]}
     reason: >
-      XLA's CPU backend ignores base dilation on large strided inputs. It happens from 4,096
-      elements, counting all lanes under vmap, and also to padding on an axis that is not reduced.
+      XLA's CPU backend ignores base dilation on large strided inputs. It happens on an axis whose
+      window and stride are 1, from 4,096 elements, counting all lanes under vmap.
     upstream: https://github.com/openxla/xla/issues/48714
     example: {shape: [64, 128], reducer: max, window_dimensions: [2, 1], window_strides: [2, 1], base_dilations: [1, 2]}
+
+  - id: xla-large-padded-unit-axis
+    backend: *jax
+    versions: ">=0.10.2, <0.12.1"
+    when:
+      jax: stride, padded_unit_axis, add or min or max, elements >= 4096 or outputs >= 4096
+      jax-vmap: stride, padded_unit_axis, add or min or max, elements >= 2048 or outputs >= 2048
+    symptom: {status: mismatch, kind: [value, nan, zero_sign]}
+    reason: On large strided inputs, XLA's CPU backend pads an axis of one element with that element.
+    example: {shape: [4096, 1], reducer: add, window_dimensions: [2, 1], window_strides: [2, 1], padding: [[0, 0], [0, 1]]}
 
   - id: xla-large-nan-dropped
     backend: *jax
@@ -51,14 +61,22 @@ issues:
   - id: xla-scan-of-several-operands
     backend: *jax
     versions: ">0.4.20"
-    when: several_operands, scan_padding or near_scan, window_size >= 17
-    symptom:
-      - {status: error, message: Seen floating point types of different precisions}
-      - {status: crash, signal: [SIGSEGV, SIGABRT]}
-    reason: >
-      XLA's rewrite of a scan longer than 16 breaks on operands of different types. Two float types
-      fail its own verifier, and other mixes crash.
+    when: several_operands, mixed_floats, scan_padding or near_scan, window_size >= 17
+    symptom: {status: error, message: Seen floating point types of different precisions}
+    reason: XLA's rewrite of a scan longer than 16 fails its own verifier on two float types.
     example: {shape: [17], dtype: [f32, f64], reducer: add, window_dimensions: [17], padding: [[16, 0]]}
+
+  - id: xla-long-scan-crashes
+    backend: *jax
+    versions: ">0.4.20, <0.12.1"
+    when: several_operands, scan_padding or near_scan, window_size >= 257
+    symptom:
+      - {status: crash, signal: [SIGSEGV, SIGABRT]}
+      - {status: error, message: [bad_alloc, "doesn't match when replacing 'reduce-window"]}
+    reason: >
+      XLA cannot compile a scan of several operands that is longer than 256. By release and type, it
+      crashes, fails to allocate or fails an internal check.
+    example: {shape: [257], dtype: [f32, i32], reducer: argmax, window_dimensions: [257], padding: [[256, 0]]}
 
   - id: jax-init-type-unchecked
     backend: *jax

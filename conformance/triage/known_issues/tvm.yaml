@@ -11,6 +11,7 @@ issues:
     when: nan, min or max
     symptom: {status: mismatch, kind: nan, expected: nan}
     reason: TVM's min and max lose NaN.
+    upstream: https://github.com/apache/tvm/issues/19579
     example: {data: [[[[5], [nan], [1]]]], reducer: max, window_dimensions: [1, 1, 3, 1]}
 
   - id: tvm-zero-sign
