@@ -128,8 +128,8 @@ class Oracle:
                     indices = indices[~blamed]
         return wrong, reasons
 
-    def answers(self, operand: int, index: int) -> Iterator[tuple[str, list[Part]]]:
-        """The results that one element may have (""), then the divergent ones (by reason)."""
+    def answers(self, operand: int, index: int, divergent: bool) -> Iterator[list[Part]]:
+        """The results that one element may have, and if asked the divergent ones too."""
         group = next(group for group in self._groups if operand in group.operands)
         labels = [
             (n, dtype, component)
@@ -137,15 +137,15 @@ class Oracle:
             for dtype in [self.op.accumulators[n]]
             for component in (("real", "imag") if dtype.family == "complex" else ("",))
         ]
-        for reason, sets in group.answers(index):
-            yield reason, [Part(*label, own) for label, own in zip(labels, sets, strict=True)]
+        for sets in group.answers(index, divergent):
+            yield [Part(*label, own) for label, own in zip(labels, sets, strict=True)]
 
     def describe(self, operand: int, index: int) -> str:
         choices: dict[str, None] = {}
         with np.errstate(all="ignore"):
-            for reason, answer in self.answers(operand, index):
-                if reason or len(choices) == 4:
-                    return " or ".join(choices) + ("" if reason else " or others")
+            for answer in self.answers(operand, index, divergent=False):
+                if len(choices) == 4:
+                    return " or ".join([*choices, "others"])
                 words = [part.allowed.describe(part.dtype) for part in answer]
                 choices[words[0] if len(words) == 1 else f"({', '.join(words)})"] = None
         return " or ".join(choices)

@@ -1,7 +1,7 @@
 """The oracle for an operand that is reduced on its own."""
 
 from collections.abc import Iterator
-from functools import cached_property, reduce
+from functools import reduce
 
 import numpy as np
 
@@ -66,6 +66,8 @@ class Reduction:
         self.init = op.init_arrays[operand].astype(dtype.numpy).reshape(1)
         self.identity = np.array([reducer.identity(dtype)], dtype.numpy)
         self.init_counts = name in ("add", "mul", "logaddexp") and self.init[0] != self.identity[0]
+        self._allowed = self._with_init(self.rules[""], self._totals(self.rules[""], self.init))
+        self.reference = [self._rounded()]
 
     def _totals(self, rule: Rule, fill: Array) -> Totals:
         terms = rule.terms(np.atleast_1d(pad(self.op, self.array, fill)))
@@ -86,17 +88,12 @@ class Reduction:
         pairs = zip(allowed, parts(actual), strict=True)
         return reduce(np.logical_and, (own.admits(part, self.dtype) for own, part in pairs))
 
-    @cached_property
-    def _allowed(self) -> list[Allowed]:
-        return self._with_init(self.rules[""], self._totals(self.rules[""], self.init))
-
-    @cached_property
-    def reference(self) -> list[Array]:
+    def _rounded(self) -> Array:
         result = np.empty(self._allowed[0].value.shape, self.dtype.numpy)
         targets = parts(result) if self.dtype.family == "complex" else [result]
         for target, allowed in zip(targets, self._allowed, strict=True):
             target[...] = allowed.value
-        return [result]
+        return result
 
     def check(self, outputs: list[Array]) -> tuple[Array, dict[str, int]]:
         """The wrong elements, and each reason for divergence with an element that needs it."""
@@ -147,11 +144,11 @@ class Reduction:
         for reason, rule in list(self.rules.items())[1:]:
             yield reason, rule, self._totals(rule, self.init)
 
-    def answers(self, index: int) -> Iterator[tuple[str, list[Allowed]]]:
-        """One element's allowed results ("") and the likely divergent ones (by reason)."""
-        yield "", [allowed.at(index) for allowed in self._allowed]
-        for reason, rule, totals in self._departures():
+    def answers(self, index: int, divergent: bool) -> Iterator[list[Allowed]]:
+        """One element's allowed results, and if asked the likely divergent ones."""
+        yield [allowed.at(index) for allowed in self._allowed]
+        for reason, rule, totals in self._departures() if divergent else ():
             own = {name: total[index : index + 1] for name, total in totals.items()}
-            yield reason, [allowed.at(0) for allowed in self._with_init(rule, own)]
+            yield [allowed.at(0) for allowed in self._with_init(rule, own)]
             for count in range(1, _LIKELY_COUNTS) if reason == INIT_COUNT else ():
-                yield reason, [a.at(count) for a in self._with_init(rule, own, _LIKELY_COUNTS)]
+                yield [a.at(count) for a in self._with_init(rule, own, _LIKELY_COUNTS)]

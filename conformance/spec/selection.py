@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property, reduce
+from functools import reduce
 
 import numpy as np
 
@@ -31,6 +31,7 @@ class Selection:
             np.append(inputs[n], op.init_arrays[n]).astype(op.accumulators[n].numpy)
             for n in operands
         ]
+        self.reference = self._best()
 
     def _keys(self, pools: list[Array]) -> list[Array]:
         """Sort keys, most significant first; the least is the best."""
@@ -39,8 +40,7 @@ class Selection:
             keys = [-key if key.dtype.kind == "f" else ~key for key in keys]
         return [*keys, pools[1]] if self.reducer.indexed else keys
 
-    @cached_property
-    def reference(self) -> list[Array]:
+    def _best(self) -> list[Array]:
         order = np.lexsort(self._keys(self.pools)[::-1])
         places = np.argsort(order)
         padded = pad(self.op, places[:-1].reshape(self.op.shape), places[-1])
@@ -98,10 +98,8 @@ class Selection:
                 seen[way] += 1
         return np.array(wrong, np.int64), reasons
 
-    def answers(self, index: int) -> Iterator[tuple[str, list[Allowed]]]:
-        for reason in ("", FLUSH) if self._holds_subnormal(index) else ("",):
-            columns = [
-                part for pool in self._candidates(index, bool(reason)) for part in parts(pool)
-            ]
+    def answers(self, index: int, divergent: bool) -> Iterator[list[Allowed]]:
+        for flush in (False, True) if divergent and self._holds_subnormal(index) else (False,):
+            columns = [part for pool in self._candidates(index, flush) for part in parts(pool)]
             for row in zip(*columns, strict=True):
-                yield reason, [exactly(value) for value in row]
+                yield [exactly(value) for value in row]

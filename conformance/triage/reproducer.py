@@ -81,8 +81,8 @@ def _checks(case: Case, row: Row) -> list[str]:
     flat = int(np.ravel_multi_index(index, op.output_shape)) if index else 0
     tests = []
     with np.errstate(all="ignore"):
-        answers = Oracle(op, case.inputs()).answers(row.get("operand", 0), flat)
-        for _, answer in islice(answers, _MAX_ANSWERS):
+        answers = Oracle(op, case.inputs()).answers(row.get("operand", 0), flat, divergent=True)
+        for answer in islice(answers, _MAX_ANSWERS):
             if all(own := list(map(_part_test, answer))):
                 tests.append(own[0] if len(own) == 1 else " and ".join(f"({t})" for t in own))
     return [
