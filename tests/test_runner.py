@@ -46,10 +46,10 @@ def test_misbehaviour_costs_only_its_own_case():
 
 
 def test_a_worker_that_eats_memory_costs_only_its_own_case():
-    file = sizes_file([9, 20, 21])
-    table = conformance.run(file, unruly("assorted"), memory=0.5, shrink_time=0)
-    assert table.status.tolist() == ["pass", "crash", "pass"]
-    assert "memory limit of 0.5 GiB" in table.detail[1]
+    file = sizes_file([9, 20, 21, 22])
+    table = conformance.run(file, unruly("assorted"), memory=0.3, shrink_time=0, jobs=1)
+    assert table.status.tolist() == ["pass", "crash", "pass", "crash"]
+    assert set(table.detail.dropna()) == {"stopped at the memory limit of 0.3 GiB"}
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from kernels import LEGAL, WRONG
 
+HERE = Path(__file__).parent
 plain = LEGAL["plain"]
 calls = 0
 
@@ -26,6 +27,7 @@ def eat_memory():
     for _ in range(60):
         hoard.append(np.ones(2**22))
         time.sleep(0.02)
+    time.sleep(600)
 
 
 def assorted(**op):
@@ -51,6 +53,8 @@ def assorted(**op):
         return [np.array([None])]
     if size == 20:
         eat_memory()
+    if size == 22:
+        subprocess.run([sys.executable, "-c", "import unruly; unruly.eat_memory()"], cwd=HERE)
     results = plain(**op)
     op["inputs"][0][...] = 0  # later cases must not see this
     return results

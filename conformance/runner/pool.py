@@ -84,7 +84,7 @@ class Pool:
         try:
             yield worker
         finally:
-            worn = worker.programs > _RETIRE_AT_PROGRAMS or worker.memory > _RETIRE_AT_BYTES
+            worn = worker.programs > _RETIRE_AT_PROGRAMS or worker.memory() > _RETIRE_AT_BYTES
             with self._lock:
                 if isolated or worn or not worker.alive or self._closed:
                     worker.close()

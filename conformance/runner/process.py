@@ -21,6 +21,7 @@ from conformance.errors import StartError
 from conformance.runner.wire import encode
 
 START_TIMEOUT = 300
+_WATCH_SECONDS = 0.2
 _TAIL_BYTES = 2000
 _ENVIRONMENT = {
     "PYTHONUNBUFFERED": "1",
@@ -127,12 +128,14 @@ class Worker:
         self.alive = True
         self.programs = 0
 
-    @property
-    def memory(self) -> int:
-        try:
-            return int(psutil.Process(self._pid).memory_info().rss)
-        except psutil.Error:
-            return 0
+    def memory(self, with_children: bool = False) -> int:
+        """The largest resident size. A sum would count again the pages that forks share."""
+        sizes = [0]
+        with contextlib.suppress(psutil.Error):
+            worker = psutil.Process(self._pid)
+            for process in (worker, *(worker.children(recursive=True) if with_children else ())):
+                sizes.append(process.memory_info().rss)
+        return max(sizes)
 
     def request(self, timeout: float, *message: Any) -> Any:
         self._tail = b""
@@ -153,7 +156,7 @@ class Worker:
             selector.register(self._connection, selectors.EVENT_READ)
             selector.register(self._log, selectors.EVENT_READ)
             while True:
-                ready = [key.fileobj for key, _ in selector.select(0.05)]
+                ready = [key.fileobj for key, _ in selector.select(_WATCH_SECONDS)]
                 if self._log in ready:
                     chunk = os.read(self._log.fileno(), 1 << 20)
                     self._tail = (self._tail + chunk[-_TAIL_BYTES:])[-_TAIL_BYTES:]
@@ -164,9 +167,9 @@ class Worker:
                 now = time.monotonic()
                 if now - started > timeout:
                     raise self._stopped("timeout", f"no answer in {timeout:g} s")
-                if now - checked > 0.05:
+                if now - checked >= _WATCH_SECONDS:
                     checked = now
-                    if self.memory > self._memory_limit:
+                    if self.memory(with_children=True) > self._memory_limit:
                         limit = self._memory_limit / 2**30
                         raise self._stopped(
                             "crash", f"stopped at the memory limit of {limit:.3g} GiB"
