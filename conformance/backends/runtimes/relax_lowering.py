@@ -118,8 +118,8 @@ def reduce_window(builder: Any, data: Any, init: Any, reducer: str, **window: An
         return builder.emit(relax.op.zeros(shape, dtype))
     windows = builder.emit_te(_windows, data, init, **window)
     axes = list(range(len(shape), windows.ty.ndim))
-    if dtype == "bool":
-        every = reducer in ("and", "min", "mul")
+    every, some = reducer in ("and", "min", "mul"), reducer in ("or", "max", "add")
+    if dtype == "bool" and (every or some):
         reduced = (relax.op.min if every else relax.op.max)(relax.op.astype(windows, "int8"), axes)
         join = relax.op.logical_and if every else relax.op.logical_or
         return builder.emit(join(relax.op.astype(reduced, "bool"), init))
