@@ -19,6 +19,30 @@ cases:
         logaddexp: {reducer: logaddexp}
       data: [scattered, negative, random, with_nan]
 
+  - name: scan_axis
+    matrix:
+      form:
+        first: {shape: [5, 3, 2], window_dimensions: [5, 1, 1], padding: [[4, 0], [0, 0], [0, 0]]}
+        first_suffix: {shape: [5, 3, 2], window_dimensions: [5, 1, 1], padding: [[0, 4], [0, 0], [0, 0]]}
+        middle_suffix: {shape: [2, 5, 3], window_dimensions: [1, 5, 1], padding: [[0, 0], [0, 4], [0, 0]]}
+        last: {shape: [2, 3, 5], window_dimensions: [1, 1, 5], padding: [[0, 0], [0, 0], [4, 0]]}
+        last_suffix: {shape: [2, 3, 5], window_dimensions: [1, 1, 5], padding: [[0, 0], [0, 0], [0, 4]]}
+        rows_suffix: {shape: [3, 6], window_dimensions: [1, 6], padding: [[0, 0], [0, 5]]}
+        columns: {shape: [6, 3], window_dimensions: [6, 1], padding: [[5, 0], [0, 0]]}
+        height: {shape: [2, 5, 3, 2], window_dimensions: [1, 5, 1, 1], padding: [[0, 0], [4, 0], [0, 0], [0, 0]]}
+        channels_suffix: {shape: [2, 2, 3, 5], window_dimensions: [1, 1, 1, 5], padding: [[0, 0], [0, 0], [0, 0], [0, 4]]}
+      reducer: [add, max, min]
+      data: [scattered, negative]
+
+  - name: typed_scan
+    shape: [2, 19]
+    window_dimensions: [1, 19]
+    padding: [[0, 0], [18, 0]]
+    matrix:
+      dtype: [f16, bf16, f64, i8, i16, i64]
+      reducer: [add, mul, max]
+      data: [scattered, random, units]
+
   # Compilers split long scans into blocks; these lengths lie on both sides of a block.
   - name: long_scan
     matrix:

@@ -29,6 +29,32 @@ cases:
         mul: {dtype: f64, reducer: mul}
       data: [scattered, random, units]
 
+  # Kernels are unrolled for particular small windows and strides.
+  - name: unrolled
+    shape: [2, 41]
+    matrix:
+      form:
+        "4": {window_dimensions: [1, 4], window_strides: [1, 3]}
+        "5": {window_dimensions: [1, 5]}
+        "6": {window_dimensions: [1, 6], window_strides: [1, 5]}
+        "7": {window_dimensions: [1, 7], window_strides: [1, 2]}
+        "9": {window_dimensions: [1, 9]}
+        "10": {window_dimensions: [1, 10], window_strides: [1, 8]}
+        "12": {window_dimensions: [1, 12]}
+        "15": {window_dimensions: [1, 15], window_dilations: [1, 2]}
+        "16": {window_dimensions: [1, 16]}
+      reducer: [add, max]
+      data: [scattered, negative]
+
+  # With `count` the last tap decides a max, and with `sparse` every tap shows in a sum.
+  - name: typed_long_window
+    shape: [300]
+    window_dimensions: [261]
+    matrix:
+      dtype: [f16, bf16, f64, i8, i16, i64, u8, u16, u32, u64]
+      reducer: [add, max]
+      data: [count, scattered, sparse]
+
   # Mostly zeros, so every partial sum is exact even in half precision and the bound is zero.
   - name: long_half_sum
     reducer: add

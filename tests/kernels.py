@@ -299,6 +299,41 @@ class PoolIgnoresChannelStride(Plain):
 
 
 @wrong
+class TilesIgnoreDilation(Plain):
+    """Takes windows whose strides are their sizes for a reshape."""
+
+    def places(self, axes, shape):
+        if all(a.window == a.stride > 1 and not (a.low or a.high) for a in axes):
+            axes = [Axis(**vars(axis) | {"dilation": 1}) for axis in axes]
+        return super().places(axes, shape)
+
+
+@wrong
+class GlobalPoolTakesLeftovers(Plain):
+    def places(self, axes, shape):
+        if len(axes) == 4 and shape[1:3] == [1, 1]:
+            for axis in axes[1:3]:
+                axis.window += axis.room // axis.dilation
+        return super().places(axes, shape)
+
+
+@wrong
+class InnerSuffixScanForwards(Plain):
+    def axes(self, axes):
+        for axis in axes[2:] if len(axes) == 3 else ():
+            if axis.size == axis.window == axis.high + 1:
+                axis.low, axis.high = axis.high, axis.low
+        return axes
+
+
+@wrong
+class LongShortsDropATap(Plain):
+    def total(self, name, window, init, places):
+        kept = -1 if init.dtype == np.int16 and len(window) > 255 else None
+        return super().total(name, window[:kept], init, places)
+
+
+@wrong
 class IndexInSixteenBits(Plain):
     def places(self, axes, shape):
         places = super().places(axes, shape)

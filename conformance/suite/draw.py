@@ -82,7 +82,7 @@ def _degenerate(rng: Random) -> list[Axis]:
 
 
 def _pool(rng: Random) -> list[Axis]:
-    window, stride, same = rng.randint(2, 4), rng.choice((1, 1, 2, 3)), rng.random() < 0.6
+    window, stride, same = rng.choice((2, 3, 3, 4)), rng.choice((1, 1, 2, 2, 3)), rng.random() < 0.6
     spatial = []
     for _ in range(rng.choice((1, 2, 2, 2, 2, 2, 3))):
         axis = _plain(rng.randint(window, 9), window, stride)
@@ -90,7 +90,7 @@ def _pool(rng: Random) -> list[Axis]:
             low, high = same_padding(axis.size, window, stride)
             axis = axis._replace(low=low, high=high)
         spatial.append(axis)
-    batch, channels = _plain(rng.randint(1, 2)), _plain(rng.choice((1, 2, 3, 4, 8, 17)))
+    batch, channels = _plain(rng.randint(1, 2)), _plain(rng.choice((1, 2, 3, 4, 8, 16, 17)))
     axes = [batch, *spatial, channels] if rng.random() < 0.8 else [batch, channels, *spatial]
     return _nudged(rng, axes, rng.choice((0, 0, 1, 1, 2)))
 
@@ -98,9 +98,25 @@ def _pool(rng: Random) -> list[Axis]:
 def _scan(rng: Random) -> list[Axis]:
     size = rng.choice(_EDGES) if rng.random() < 0.4 else rng.randint(2, 9)
     side = rng.choice(("low", "low", "high"))
+    window = size if rng.random() < 0.75 else rng.randint(2, size + 1)  # or else a rolling one
     axes = [_plain(rng.randint(1, 4)) for _ in range(rng.choice((0, 0, 1, 1, 2)))]
-    axes.insert(rng.randint(0, len(axes)), _plain(size, size)._replace(**{side: size - 1}))
-    return _nudged(rng, axes, rng.choice((0, 1, 1, 2)))
+    axes.insert(rng.randint(0, len(axes)), _plain(size, window)._replace(**{side: window - 1}))
+    return _nudged(rng, axes, rng.choice((0, 0, 1, 1, 2)))
+
+
+def _tiles(rng: Random) -> list[Axis]:
+    """Windows side by side; or only one, as in a plain reduction."""
+    count = rng.choice((1, 1, 2, 3))
+
+    def tiled() -> Axis:
+        window = rng.randint(2, 5)
+        return _plain(window * count + rng.choice((0, 0, 1)), window, window)
+
+    def idle() -> Axis:
+        return _plain(rng.randint(1, 3))
+
+    layout = rng.choice(([tiled], [tiled, tiled], [idle, tiled], [idle, tiled, tiled, idle]))
+    return _nudged(rng, [axis() for axis in layout], rng.choice((0, 1, 1, 2)))
 
 
 def _large(rng: Random) -> list[Axis]:
@@ -137,7 +153,8 @@ _GEOMETRIES: dict[Callable[[Random], list[Axis]], float] = {
     _general: 7,
     _degenerate: 3,
     _pool: 4,
-    _scan: 2,
+    _scan: 3,
+    _tiles: 2,
     _large: 2,
     _long: 1,
     _wide: 0.3,
