@@ -54,6 +54,13 @@ def test_other_spellings_give_the_same_case(old, new):
     assert loaded(CLEAN.replace(old, new))[0].id == loaded(CLEAN)[0].id
 
 
+def test_a_whole_number_written_as_a_float_is_not_rounded():
+    own = case(["9007199254740993.0", "9.223372036854775807e18"], [1], dtype="i64")
+    assert own.inputs()[0].tolist() == [2**53 + 1, 2**63 - 1]
+    with pytest.raises(InputError, match="int64 cannot hold"):
+        case(["9007199254740992.5"], [1], dtype="i64")
+
+
 def test_utf16():
     assert loaded(CLEAN, "utf-16")[0].id == loaded(CLEAN)[0].id
 

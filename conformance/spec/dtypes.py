@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from importlib import import_module
 from typing import Any
@@ -81,8 +82,12 @@ def _named(name: str) -> DType:
     return DTYPES[name]
 
 
+def _plain(text: str) -> str:
+    return text.strip().lower().replace("\N{MINUS SIGN}", "-")
+
+
 def _parse_number(text: str) -> int | float | complex:
-    text = text.strip().lower().replace("\N{MINUS SIGN}", "-")
+    text = _plain(text)
     if text in _TRUTH:
         return _TRUTH[text]
     if _INTEGER.fullmatch(text) and text != "-0":
@@ -116,9 +121,11 @@ def parse_value(text: str, dtype: DType) -> Number:
         elif dtype.family == "float":
             if _fits(float(number), text, dtype):
                 return float(number)
-        elif dtype.range[0] <= number <= dtype.range[1] and number == int(number):
-            return bool(number) if dtype.family == "bool" else int(number)
-    except OverflowError:
+        elif math.isfinite(number):
+            exact = number if isinstance(number, int) else Decimal(_plain(text))  # not rounded
+            if dtype.range[0] <= exact <= dtype.range[1] and exact == int(exact):
+                return bool(exact) if dtype.family == "bool" else int(exact)
+    except ArithmeticError:
         pass
     raise ValueError(f"{dtype.name} cannot hold {text}")
 
