@@ -52,6 +52,10 @@ def test_reference(own, right):
         (case([1, 2], [2], "max", init=9), [2], "value"),
         (case([100, 100], [2], dtype="i8"), [127], "divergent: integer overflow"),
         (case([100, 100], [2], dtype="i8"), [5], "value"),
+        (case([100, 100, -100, -100], [4], dtype="i8"), [-73], "divergent: integer overflow"),
+        (case([100, 100, -100, -100], [4], dtype="i8"), [-1], "divergent: integer overflow"),
+        (case([100, 100, -100, -100], [4], dtype="i8"), [5], "value"),
+        (case([2e9, 2e9, -2e9, -2e9], [4], dtype="i32", init=9), [12345], "value"),
         (case([100, 20], [2], dtype="i8"), [127], "value"),
         (case([1e-40, 1e-40], [2]), [0], "divergent: flushed"),
         (case([1e-40, 1e-40], [2]), [1e-38], "value"),
@@ -118,6 +122,18 @@ def test_every_order_is_allowed(values, reducer):
         orders = np.array(list(permutations([*values, reducer[1].identity])), "f2")
         results = np.unique(reducer[1].accumulate(orders, axis=1)[:, -1])
     assert {judge(own, [result]).status for result in results} <= {"pass", "divergent"}
+
+
+@given(st.sampled_from(["int8", "int64", "uint64"]), st.data())
+def test_saturating_in_any_tree_is_no_failure(dtype, data):
+    limits = np.iinfo(dtype)
+    numbers = st.integers(limits.min // 8, limits.max // 8).map(lambda n: 8 * n + n % 8)
+    init, *values = data.draw(st.lists(numbers, min_size=2, max_size=8))
+    terms = data.draw(st.permutations([*values, *[init] * data.draw(st.integers(1, 3))]))
+    while len(terms) > 1:
+        at = data.draw(st.integers(0, len(terms) - 2))
+        terms[at : at + 2] = [min(max(terms[at] + terms[at + 1], limits.min), limits.max)]
+    assert judge(case(values, [len(values)], dtype=dtype, init=init), terms).status != "mismatch"
 
 
 @given(st.lists(st.floats(2**-10, 2**10, width=32), min_size=1, max_size=20))

@@ -1,6 +1,7 @@
 """The oracle for an operand that is reduced on its own."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import reduce
 
 import numpy as np
@@ -11,7 +12,8 @@ from conformance.spec.differences import difference_codes
 from conformance.spec.dtypes import Array, DType, parts
 from conformance.spec.op import Op
 from conformance.spec.rules import Rule, Totals
-from conformance.spec.windows import fold, pad
+from conformance.spec.saturation import SaturatingProduct, SaturatingSum, saturation_reaches
+from conformance.spec.windows import fold, pad, sources
 
 INIT_COUNT = "init applied another number of times"
 OVERFLOW = "integer overflow that does not wrap"
@@ -27,6 +29,7 @@ _UFUNCS: dict[str, np.ufunc] = {
     "or": np.bitwise_or,
 }
 _LIKELY_COUNTS = 5
+_SATURATED_SAMPLE = 32
 _CELLS = 2**18  # how many (element, init count) pairs are tried at once
 
 
@@ -35,7 +38,7 @@ def _rules(reducer: str, dtype: DType, tiny: float) -> dict[str, Rule]:
     if not dtype.inexact:
         found: dict[str, Rule] = {"": rules.Exact(dtype, _UFUNCS[reducer])}
         if reducer in ("add", "mul"):
-            saturating = rules.SaturatingSum if reducer == "add" else rules.SaturatingProduct
+            saturating = SaturatingSum if reducer == "add" else SaturatingProduct
             found[OVERFLOW] = saturating(dtype)
         return found
     if reducer == "add":
@@ -98,12 +101,31 @@ class Reduction:
     def check(self, outputs: list[Array]) -> tuple[Array, dict[str, int]]:
         """The wrong elements, and each reason for divergence with an element that needs it."""
         (actual,) = outputs
+        wrong, excused = self._excuse(actual)
+        if OVERFLOW in excused and isinstance(self.rules[OVERFLOW], SaturatingSum):
+            wrong = np.union1d(wrong, self._unreached(actual, np.sort(excused[OVERFLOW])))
+        return wrong, {reason: indices[0] for reason, indices in excused.items()}
+
+    def _unreached(self, actual: Array, excused: Array) -> Array:
+        """Of a sample of sums that lie in saturation's interval, those that it cannot give."""
+        sample = excused[:: -(-excused.size // _SATURATED_SAMPLE)]
+        pool = np.append(self.array, 0 * self.init)  # init is counted apart
+        reached = [
+            saturation_reaches(
+                actual[at].item(), pool[sources(self.op, at)], self.init.item(), self.dtype
+            )
+            for at in sample
+        ]
+        return sample[np.logical_not(reached)]
+
+    def _excuse(self, actual: Array) -> tuple[Array, dict[str, list[int]]]:
+        """The elements that nothing allows, and by reason those that only a departure does."""
         pending = np.flatnonzero(~self._admits(self._allowed, actual))
-        reasons: dict[str, int] = {}
+        reasons: dict[str, list[int]] = {}
 
         def settle(reason: str, explained: Array) -> Array:
             if explained.any():
-                reasons.setdefault(reason, int(pending[explained][0]))
+                reasons.setdefault(reason, []).extend(pending[explained].tolist())
             return np.asarray(pending[~explained])
 
         def select(totals: Totals, chosen: Array) -> Totals:
@@ -149,6 +171,10 @@ class Reduction:
         yield [allowed.at(index) for allowed in self._allowed]
         for reason, rule, totals in self._departures() if divergent else ():
             own = {name: total[index : index + 1] for name, total in totals.items()}
-            yield [allowed.at(0) for allowed in self._with_init(rule, own)]
+            sets = [allowed.at(0) for allowed in self._with_init(rule, own)]
+            if reason == OVERFLOW:  # the ends of its interval are likely, and most of it is wrong
+                yield [replace(sets[0], low=sets[0].high)]
+                sets = [replace(sets[0], high=sets[0].low)]
+            yield sets
             for count in range(1, _LIKELY_COUNTS) if reason == INIT_COUNT else ():
                 yield [a.at(count) for a in self._with_init(rule, own, _LIKELY_COUNTS)]

@@ -42,41 +42,6 @@ class Exact(Rule):
         return [exactly(totals["value"])]
 
 
-class SaturatingSum(Rule):
-    def terms(self, x: Array) -> Terms:
-        x = x.astype(np.longdouble)
-        return {"gain": (np.add, np.maximum(x, 0)), "loss": (np.add, np.minimum(x, 0))}
-
-    def allowed(self, totals: Totals) -> list[Allowed]:
-        gain, loss = totals["gain"], totals["loss"]
-        lowest, highest = map(np.longdouble, self.dtype.range)
-        overflows = (gain > highest) | (loss < lowest)
-        low = np.clip(np.minimum(gain, highest) + loss, lowest, highest)
-        high = np.clip(np.maximum(loss, lowest) + gain, lowest, highest)
-        # A sum taken in floating point converts to an end of the range when it does not fit.
-        outside = (gain + loss > highest) | (gain + loss < lowest)
-        return [
-            Allowed(
-                low,
-                np.where(overflows, low, np.nan),
-                high,
-                top=outside,
-                bottom=outside & (lowest < 0),
-            )
-        ]
-
-
-class SaturatingProduct(Rule):
-    def terms(self, x: Array) -> Terms:
-        return {"size": (np.multiply, np.abs(x.astype(np.longdouble)))}
-
-    def allowed(self, totals: Totals) -> list[Allowed]:
-        lowest, highest = map(np.longdouble, self.dtype.range)
-        overflows = totals["size"] > highest
-        negated = np.where(overflows & (lowest < 0), -highest, np.nan)
-        return [Allowed(negated, negated, negated, top=overflows, bottom=overflows & (lowest < 0))]
-
-
 @dataclass(frozen=True)
 class Extremum(Rule):
     """Float min and max: NaN wins, and -0 lies below +0."""
