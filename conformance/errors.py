@@ -1,4 +1,4 @@
-"""The ways in which the harness itself says no."""
+"""The ways in which the harness itself says no, and words for its messages."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -18,3 +18,7 @@ def unknown(what: str, word: str, known: Iterable[str]) -> str:
     if near := get_close_matches(word.lower(), choices, n=1):
         return f"unknown {what} {word!r}; did you mean {near[0]!r}?"
     return f"unknown {what} {word!r}; choose from {', '.join(choices)}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -58,6 +58,30 @@ def test_two_faults_stay_apart():
     assert "window dilation" in triggers
 
 
+def test_a_fault_does_not_hide_behind_one_whose_trigger_it_meets():
+    cases = [
+        case("count", [5], shape=[5]),
+        case("count", [6], name="b", shape=[9], window_strides=[3]),
+    ]
+    conformance.run(cases, kernel("overlapping_faults", "unruly.py"), out="out")
+    assert {f["trigger"]: f["cases"] for f in read_json("out", "findings.json")} == {
+        "a window of 5 elements or more": ["case"],
+        "a stride": ["b"],
+    }
+
+
+def test_a_trigger_names_no_reducer_type_or_sign_that_is_not_needed():
+    own = case([-9, -9, -5], [2], "max", dtype="i32", window_dilations=[2])
+    conformance.run([own], kernel("ignoreswindowdilation"), out="out")
+    assert [f["trigger"] for f in read_json("out", "findings.json")] == ["window dilation"]
+
+
+def test_the_fuzzer_keeps_to_what_a_function_supports():
+    findings = fuzzed("narrow", "unruly.py", count=200)
+    assert [finding["trigger"] for finding in findings] == ["padding, and rank 2 or more"]
+    assert 10 <= sum(row["status"] == "unsupported" for row in rows("out")) <= 50
+
+
 def test_a_crash_is_shrunk():
     (finding,) = fuzzed("crashes_on_cropping", "unruly.py", count=200)
     assert (finding["status"], finding["trigger"]) == ("crash", "negative padding")
@@ -90,6 +114,7 @@ def test_a_finding_is_ready_to_file():
     rule = Path("out", finding["rule"])
     assert "given it a reason" in cli("run", "-b", backend, "--known-issues", rule, status=2).stderr
     write(rule, rule.read_text().replace("reason:", "reason: Drops NaN."))
+    cli("resume", "out", status=1)  # which keeps the reason
     cli("run", "--where", where, "-b", backend, "--known-issues", rule, status=0)
 
     script = Path("out", finding["repro"])
@@ -97,6 +122,7 @@ def test_a_finding_is_ready_to_file():
     assert subprocess.run([sys.executable, script]).returncode
     write(Path("mine.py"), source % "plain")
     assert not subprocess.run([sys.executable, "-B", script]).returncode
+    assert "mine has been edited" in cli("resume", "out", status=2).stderr
     assert (
         "STALE"
         in cli("run", "--tag", "published", "-b", backend, "--known-issues", rule, status=0).stdout
@@ -128,13 +154,14 @@ def test_a_rule_covers_only_its_own_symptom_and_versions():
         return table[table.known_issue.notna()].case.tolist()
 
     assert covered(RULE) == ["covered"]
-    assert covered(RULE + '    versions: ">=2"') == []
+    with pytest.warns(UserWarning, match="two_faults states no version"):
+        assert covered(RULE + '    versions: ">=2"') == []
     with pytest.raises(InputError, match=r"rule.yaml:7: the example does not meet"):
         covered(RULE.replace("when: max", "when: min"))
 
 
 def test_a_seed_and_a_count_fix_the_cases():
-    assert [own.name for own in islice(stream(7), 300)][-1] == "fuzz7-af236671f148"
+    assert [own.name for own in islice(stream(7), 300)][-1] == "fuzz7-4065bbebe73d"
     first = conformance.fuzz(kernel("swapspadding"), seed=7, count=60, out="out", shrink_time=0)
     again = conformance.fuzz(kernel("swapspadding"), seed=7, count=60, jobs=1, shrink_time=0)
     assert len(first) == 60
@@ -155,7 +182,8 @@ def test_a_seed_and_a_count_fix_the_cases():
 
 
 def test_faults_of_other_types_and_reducers_stay_apart():
-    triggers = {f["trigger"] for f in fuzzed("faults_by_type", "unruly.py", count=4000)}
+    conformance.run(None, kernel("faults_by_type", "unruly.py"), where="padding", out="out")
+    triggers = {finding["trigger"] for finding in read_json("out", "findings.json")}
     assert triggers >= {"float32, max, and padding", "int8, add, and padding"}
 
 

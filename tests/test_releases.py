@@ -120,3 +120,12 @@ def test_the_nightly_run(tmp_path, monkeypatch):
 def test_diff_refuses_a_folder_that_is_no_run():
     conformance.run(None, kernel("plain"), tags=["published"], out="out")
     assert "is not a run's folder" in cli("diff", "out", ".", status=2).stderr
+
+
+def test_diff_says_when_the_runs_share_no_backend():
+    for name in ("plain", "tree"):
+        conformance.run(None, kernel(name), tags=["published"], out=name)
+    assert "share no backend" in cli("diff", "plain", "tree", status=1).stderr
+    assert not cli(
+        "diff", "plain", "tree", "--old-backend=plain", "--new-backend=tree", status=0
+    ).stderr

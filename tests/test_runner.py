@@ -1,4 +1,5 @@
 import json
+import re
 import resource
 import signal
 import subprocess
@@ -57,6 +58,7 @@ def test_a_worker_that_eats_memory_costs_only_its_own_case():
     [
         ("broken.py:f", "No module named 'absent_module'"),
         (kernel("absent"), "has no function 'absent'"),
+        (unruly("positional"), "positional must take the keywords inputs, inits"),
         ("jax,platform=tpu", "JAX has no 'tpu' platform"),
         ("tvm,python=bare/bin/python", "pip install numpy ml_dtypes 'apache-tvm'"),
     ],
@@ -239,6 +241,7 @@ def test_lost_rows_make_a_run_incomplete():
     results = Path("out/results.jsonl")
     results.write_bytes(results.read_bytes()[:-5])
     assert "has 1 of 2 rows" in cli("report", "out").stderr
+    assert "out is incomplete" in cli("diff", "out", "out", status=3).stderr
     assert "lost or gained rows" in cli("merge", "out", status=3).stderr
     cli("resume", "out", status=1)
     write(Path("out/cases.yaml"), "cases:\n")
@@ -257,3 +260,43 @@ def test_a_result_that_is_no_array_is_no_refusal():
     write(Path("package/mine.py"), "from .other import NOTHING\ndef f(**op): return NOTHING")
     table = conformance.run(None, "package/mine.py:f", names=["verify_stride_zero"])
     assert table.status.tolist() == ["accepted_invalid"]
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        ("results.jsonl", '"pass"', '"fail"'),
+        ("findings.json", "[]", "[{}]"),
+        ("run.json", "rows", ""),
+    ],
+)
+def test_a_damaged_file_is_named(file, old, new):
+    conformance.run(sizes_file([3]), kernel("plain"), out="out")
+    write(Path("out", file), Path("out", file).read_text().replace(old, new))
+    assert re.search(rf"{file}(:1)?: damaged", cli("report", "out", status=2).stderr)
+
+
+def test_a_run_does_not_write_over_a_users_file():
+    write(Path("summary.md"), "mine")
+    done = cli("run", sizes_file([3]), "-b", kernel("plain"), "--out", ".", status=2)
+    assert "holds summary.md, which a run would write" in done.stderr
+
+
+def test_a_run_in_which_nothing_ran_says_so():
+    done = cli("run", sizes_file([17]), "-b", unruly("assorted"), status=0)
+    assert "every case was unsupported on assorted" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"timout": 3}, "did you mean 'timeout'"),
+        ({"timeout": "3"}, "must be above zero"),
+        ({"shard": (1, 2)}, "takes I/N"),
+        ({"backends": [print]}, "such as 'jax' or 'kernels.py:pool'"),
+        ({"cases": [{"name": "a"}]}, "a path or an imported case, not a dict"),
+    ],
+)
+def test_bad_arguments(arguments, message):
+    with pytest.raises(conformance.InputError, match=message):
+        conformance.run(**{"backends": kernel("plain")} | arguments)

@@ -121,3 +121,25 @@ def faults_by_type(**op):
 
 def exits_quietly(**op):
     os._exit(0)
+
+
+def overlapping_faults(**op):
+    """A window of five drops its last tap, and a stride of three shifts the windows."""
+    pairs = zip(op["padding"], op["window_strides"], strict=True)
+    op["padding"] = [(low + (step == 3), high - (step == 3)) for (low, high), step in pairs]
+    if op["window_dimensions"] == (5,):
+        ((low, high),) = op["padding"]
+        op |= {"window_dimensions": (4,), "padding": [(low, high - 1)]}
+    return plain(**op)
+
+
+def narrow(**op):
+    x, *others = op["inputs"]
+    dilated = max(op["base_dilations"] + op["window_dilations"], default=1) > 1
+    if others or dilated or (x.ndim, x.dtype, op["reducer"]) != (2, "int16", "min"):
+        raise NotImplementedError
+    return WRONG["padswithzero"](**op)
+
+
+def positional(x, window):
+    return x

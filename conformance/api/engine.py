@@ -87,12 +87,16 @@ class Engine:
             settings.fuzz_seed,
             supported=lambda op: not backend.limit_on(op),
             known=lambda case: any(rule.holds(backend.family, case) for rule in rules),
+            refused=self._bench(lane).refused() if backend.probed else set(),
         )
         drawn = islice(drawn, settings.fuzz_count)
         while time.monotonic() < deadline and (
             cases := list(islice(drawn, 4 * max(backend.batch, 4)))
         ):
             yield [case for case in cases if self.in_shard(case) and case.name not in done]
+
+    def _bench(self, lane: Lane) -> Bench:
+        return Bench(self.scheduler.executor, lane, self.known(lane))
 
     def _each(self, items: Sequence[T], work: Callable[[T], None]) -> None:
         queue = deque(items)
@@ -116,7 +120,7 @@ class Engine:
         settings = self.settings
 
         def investigate(lane: Lane) -> None:
-            bench = Bench(self.scheduler.executor, lane, self.known(lane))
+            bench = self._bench(lane)
             own = [(case, row) for case, row in failing if row["target"] == lane.backend.label]
             try:
                 faults, rules = triage(

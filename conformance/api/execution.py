@@ -67,16 +67,22 @@ def resume(path: str | Path, progress: Progress) -> Overview:
         with Engine(Settings(**info["settings"])) as engine:
             engine.scheduler.wait_until_started()
             for lane, before in zip(engine.lanes, info["backends"], strict=True):
-                if (
-                    None not in (lane.version, before["version"])
-                    and lane.version != before["version"]
-                ):
-                    change = f"{before['target']} was {before['version']} and is now {lane.version}"
-                    raise InputError(f"cannot resume {path}: {change}")
+                if change := _change(lane, before):
+                    raise InputError(f"cannot resume {path}: {before['target']} {change}")
             cases = list(folder.cases().values())[: info["cases"]]  # fuzzed ones are drawn again
             if len(cases) < info["cases"]:
                 raise InputError(f"{folder.path / 'cases.yaml'}: damaged: cases are missing")
             return _carry_out(engine, folder, cases, info, progress)
+
+
+def _change(lane: Lane, before: dict[str, Any]) -> str:
+    """How a backend differs from the one whose rows the run holds."""
+    if before["version"] is None:  # it never started, so it has no rows
+        return ""
+    if lane.version not in (None, before["version"]):
+        return f"was {before['version']} and is now {lane.version}"
+    edited = before.get("digest", lane.backend.digest) != lane.backend.digest
+    return "has been edited; start a new run" * edited
 
 
 def _new_info(engine: Engine, cases: Sequence[Case]) -> dict[str, Any]:
@@ -114,6 +120,7 @@ def _carry_out(
                 "backend": lane.backend.name,
                 "target": lane.backend.label,
                 "version": before.get(lane.backend.label) if lane.version is None else lane.version,
+                "digest": lane.backend.digest,
                 "failure": lane.failure,
             }
             for lane in engine.lanes

@@ -32,7 +32,7 @@ def merge_shards(
             for row in shard.rows():
                 folder.add_row(row)
             earlier = findings.copy()
-            for finding in shard.read_json("findings.json") or ():
+            for finding in shard.read_list("findings.json") or ():
                 gist = gist_of(finding["happened"]) if finding["status"] == "error" else ""
                 key = finding["target"], finding["known_issue"] or finding["title"] + gist
                 if key in findings and key not in earlier:  # its own shard told them apart

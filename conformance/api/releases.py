@@ -1,5 +1,6 @@
 """Comparing runs and releases."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,6 +12,7 @@ from conformance.api.settings import Settings
 from conformance.api.sources import Query, Sources
 from conformance.backends.choose import resolve
 from conformance.errors import InputError, StartError, unknown
+from conformance.report.overview import problems_of
 from conformance.runner.folder import RunFolder
 from conformance.runner.rows import Row, failed
 from conformance.triage.bisection import Bisection, first_bad
@@ -19,19 +21,36 @@ from conformance.triage.diff import Change, compare
 if TYPE_CHECKING:
     import pandas as pd
 
+_STRANGERS = "the runs share no backend; --old-backend and --new-backend choose a pair"
+
 
 def changes(
     old: str | Path, new: str | Path, old_backend: str | None = None, new_backend: str | None = None
-) -> list[Change]:
+) -> tuple[list[Change], list[str]]:
+    """What changed; and why either run is incomplete, which is also given as a warning."""
+    gaps: list[str] = []
+    names: list[set[str]] = []
+
     def rows(path: str | Path, target: str | None) -> Iterator[Row]:
         folder = RunFolder(path)
-        targets = [backend["target"] for backend in folder.info["backends"]]
-        if target and target not in targets:
-            raise InputError(f"{path}: {unknown('backend', target, targets)}")
-        return (row for row in folder.rows() if target in (None, row["target"]))
+        info, count = folder.info, 0
+        backends = {backend["target"]: backend for backend in info["backends"]}
+        if target and target not in backends:
+            raise InputError(f"{path}: {unknown('backend', target, backends)}")
+        names.append({backend["backend"] for backend in backends.values()})
+        for row in folder.rows():
+            count += 1
+            if target in (None, row["target"]):
+                yield row
+        info["backends"] = [backends[target]] if target else info["backends"]
+        gaps.extend(f"{path} is incomplete: {problem}" for problem in problems_of(info, count))
 
     chosen = old_backend or new_backend, new_backend or old_backend
-    return compare(rows(old, chosen[0]), rows(new, chosen[1]), pair_any=any(chosen))
+    found = compare(rows(old, chosen[0]), rows(new, chosen[1]), pair_any=any(chosen))
+    strangers = not any(chosen) and not names[0] & names[1]
+    for note in gaps + [_STRANGERS] * strangers:
+        warnings.warn(note, stacklevel=3)
+    return found, gaps
 
 
 def diff(
@@ -40,9 +59,8 @@ def diff(
     """What changed between two runs, or between one backend of each."""
     import pandas as pd  # slow to import, and the command does not need it
 
-    return pd.DataFrame(
-        changes(old, new, old_backend, new_backend), columns=list(Change.__annotations__)
-    )
+    found, _ = changes(old, new, old_backend, new_backend)
+    return pd.DataFrame(found, columns=list(Change.__annotations__))
 
 
 def bisect(

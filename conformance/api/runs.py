@@ -13,9 +13,15 @@ import pandas as pd
 from conformance.api import execution, merging
 from conformance.api.settings import Settings, fuzzing
 from conformance.api.sources import Query, Sources, as_list
+from conformance.errors import InputError, unknown
 from conformance.report.overview import Overview
 from conformance.report.tables import frame
 from conformance.runner.folder import RunFolder
+
+_OPTIONS = (
+    *("timeout", "jobs", "memory", "stock", "known_issues", "shipped_issues"),
+    *("shrink_time", "shard", "dask", "baseline"),
+)
 
 
 def _table(overview: Overview) -> pd.DataFrame:
@@ -27,6 +33,8 @@ def _table(overview: Overview) -> pd.DataFrame:
 
 
 def _settings(backends: str | Iterable[str], options: dict[str, Any]) -> Settings:
+    for name in options.keys() - _OPTIONS:
+        raise InputError(unknown("option", name, _OPTIONS))
     known_issues = as_list(options.pop("known_issues", None))
     return Settings(backends=as_list(backends), known_issues=known_issues, **options)
 

@@ -3,6 +3,7 @@
 import math
 import random
 from dataclasses import dataclass, field, replace
+from numbers import Real
 from pathlib import Path
 
 from conformance.errors import InputError
@@ -30,8 +31,9 @@ class Settings:
     def __post_init__(self) -> None:
         for name in ("timeout", "jobs", "memory", "fuzz_count", "fuzz_time"):
             value = getattr(self, name)
-            if value is not None and not 0 < value < math.inf:
-                raise InputError(f"--{name.removeprefix('fuzz_')} must be above zero, not {value}")
+            if value is not None and not (isinstance(value, Real) and 0 < float(value) < math.inf):
+                option = name.removeprefix("fuzz_")
+                raise InputError(f"--{option} must be above zero and finite, not {value!r}")
         if self.shard and not 1 <= self.part[0] <= self.part[1]:
             raise InputError(
                 f"--shard takes I/N with I from 1 to N, such as 2/4, not {self.shard!r}"
@@ -39,7 +41,7 @@ class Settings:
 
     @property
     def part(self) -> tuple[int, int]:
-        index, _, count = (self.shard or "1/1").partition("/")
+        index, _, count = str(self.shard or "1/1").partition("/")
         return (int(index), int(count)) if index.isdecimal() and count.isdecimal() else (0, 0)
 
     def anchored(self, specs: list[str]) -> "Settings":

@@ -1,9 +1,12 @@
 """The cases that a command is about."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from conformance.errors import InputError
 from conformance.suite import loader
 from conformance.suite.case import Case
 from conformance.triage.known import load_rules
@@ -11,8 +14,18 @@ from conformance.triage.known import load_rules
 Sources = str | Path | Iterable[str | Path | Case] | None
 
 
+def _items(value: Any, kinds: Any, wanted: str) -> list[Any]:
+    single = isinstance(value, str | dict) or not isinstance(value, Iterable)
+    items = [value] if single else list(value)
+    for item in items:
+        if not isinstance(item, kinds):
+            raise InputError(f"expected {wanted}, not a {type(item).__name__}")
+    return items
+
+
 def as_list(value: str | Path | Iterable[str | Path] | None) -> list[str]:
-    return [str(value)] if isinstance(value, str | Path) else list(map(str, value or ()))
+    wanted = "a name or a path, such as 'jax' or 'kernels.py:pool'"
+    return [] if value is None else list(map(str, _items(value, str | os.PathLike, wanted)))
 
 
 @dataclass(frozen=True)
@@ -32,7 +45,7 @@ class Query:
         sources = self.sources
         if sources is None:
             sources = [loader.corpus_folder(), *(rule.example for rule in load_rules())]
-        items = [sources] if isinstance(sources, str | Path) else list(sources)
+        items = _items(sources, str | os.PathLike | Case, "a path or an imported case")
         loaded = loader.load(item for item in items if not isinstance(item, Case))
         cases = loader.distinct([*loaded, *(item for item in items if isinstance(item, Case))])
         return loader.select(cases, as_list(self.names), as_list(self.tags), self.where)

@@ -23,9 +23,11 @@ class Backend:
     options: Mapping[str, Any] = field(default_factory=dict)  # passed to the runtime
     batch: int = 1  # programs to a compile
     verifies_only: str = ""  # a condition under which a program is verified and not run
+    probed: bool = False  # it refuses case by case, and quickly, so the fuzzer asks beforehand
     # What the user chose: a release, or an interpreter that has the framework.
     release: str = ""
     python: str = ""
+    digest: str = ""  # of the user's file
     spec: str = ""  # the text that selects this backend from any folder
 
     @property

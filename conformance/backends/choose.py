@@ -1,5 +1,6 @@
 """From what follows `-b` to a backend."""
 
+import hashlib
 import os
 import re
 import shlex
@@ -85,9 +86,14 @@ def _function(file: str, name: str, python: str | None) -> Backend:
         raise InputError(f"{file}: no such file")
     python = _interpreter(python) if python else ""
     spec = f"{path}:{name}" + f",python={python}" * bool(python)
+    options = {"path": str(path), "name": name}
     return replace(
-        FUNCTION, name=name, options={"path": str(path), "name": name}, python=python, spec=spec
+        FUNCTION, name=name, options=options, python=python, digest=_digest(path), spec=spec
     )
+
+
+def _digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()[:16]
 
 
 def _command(path: Path) -> Backend:
@@ -130,5 +136,6 @@ def _command(path: Path) -> Backend:
             "env": {key: "" if node.value == "" else node.text(key) for key, node in env.items()},
             "version": nodes["version"].text("version") if "version" in nodes else "",
         },
+        digest=_digest(path),
         spec=str(path.absolute()),
     )

@@ -208,6 +208,7 @@ FUNCTION = Backend(
         "signature or no_window or misshapen_padding or C13": "its arguments cannot say this",
         "select_ge or select_le": "a function is not given this reducer",
     },
+    probed=True,
 )
 COMMANDS = {
     form: Backend("", "a command", generator, "user_command", limits=limits)

@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.table import Table
 
 from conformance.api.execution import Progress
+from conformance.errors import counted
 from conformance.report.overview import Overview
 from conformance.runner.rows import Row, is_new_failure
 from conformance.triage.diff import CHANGES, Change
@@ -81,7 +82,7 @@ def show_run(overview: Overview) -> None:
     for group in overview.faults():
         first, count = group[0], sum(len(finding["cases"]) for finding in group)
         targets = ", ".join(finding["target"] for finding in group)
-        cases = f"{count:,} result{'s' * (count != 1)}"
+        cases = counted(count, "result")
         if first["known_issue"]:
             say(f"known  {first['known_issue']}: {cases} on {targets}", "dim")
         else:

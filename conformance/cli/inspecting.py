@@ -8,6 +8,7 @@ from typer import Argument, Exit, Option
 
 from conformance.api.settings import Settings
 from conformance.cli import options as o
+from conformance.errors import counted
 
 
 def cases(
@@ -16,15 +17,19 @@ def cases(
     """List cases."""
     from conformance.api.sources import Query
     from conformance.cli.display import printable
+    from conformance.spec.op import ATTRIBUTES
+    from conformance.suite.case import full_fields
 
     chosen = Query(paths or None, name, tag, where).cases()
     for case in chosen:
         op = case.op
         kinds = " ".join(f"{d.short} {r.name}" for d, r in zip(op.dtypes, op.reducers, strict=True))
         invalid = f" invalid: {case.invalid}" * bool(case.invalid)
-        geometry = f"{list(op.shape)} window {list(op.window_dimensions)}"
+        fields = full_fields(op)
+        unusual = (f" {key} {fields[key]}" for key in ATTRIBUTES[1:] if not op.at_default(key))
+        geometry = f"{fields['shape']} window {fields['window_dimensions']}{''.join(unusual)}"
         print(printable(f"{case.id}  {case.name}  {kinds} {geometry}{invalid}"))
-    print(f"{len(chosen):,} cases in {len({case.op for case in chosen}):,} programs")
+    print(counted(len(chosen), "case"), "in", counted(len({own.op for own in chosen}), "program"))
 
 
 def backends(
@@ -56,7 +61,7 @@ def emit(
     folders = emitting.emit(
         paths or None, out, backend or (), names=name or (), tags=tag or (), where=where
     )
-    say(f"Wrote {len(folders):,} cases to {out}")
+    say(f"Wrote {counted(len(folders), 'case')} to {out}")
 
 
 def import_(
@@ -72,7 +77,8 @@ def import_(
     imported = import_files(files, out)
     for note in imported.left_out:
         print(printable(f"left out: {note}"), file=sys.stderr)
-    say(f"Wrote {len(imported.cases):,} cases to {out}; {imported.duplicates:,} duplicates merged")
+    merged = counted(imported.duplicates, "duplicate")
+    say(f"Wrote {counted(len(imported.cases), 'case')} to {out}; {merged} merged")
 
 
 def diff(
@@ -86,9 +92,9 @@ def diff(
     from conformance.api.releases import changes
     from conformance.cli.display import show_changes
 
-    found = changes(old, new, old_backend, new_backend)
+    found, gaps = changes(old, new, old_backend, new_backend)
     show_changes(found, None if every else 50)
-    raise Exit(int(any(change["change"] == "regressed" for change in found)))
+    raise Exit(1 if any(change["change"] == "regressed" for change in found) else 3 * bool(gaps))
 
 
 def bisect(

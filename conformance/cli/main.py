@@ -3,6 +3,7 @@
 import signal
 import sys
 import warnings
+from typing import Annotated
 
 import typer
 
@@ -24,6 +25,23 @@ for command in (
     *(running.nightly, running.resume, running.merge, running.report),
 ):
     app.command(command.__name__.rstrip("_"))(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("reduce-window-conformance"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None: ...
+
 
 _INTERRUPTED = 130  # what typer exits with
 

@@ -26,7 +26,8 @@ Backends = Annotated[
     list[str] | None,
     option(
         "BACKEND",
-        "A name, `all`, NAME==RELEASE, FILE.py:FUNCTION or COMMAND.yaml. Repeatable.",
+        "A name, `all`, NAME==RELEASE, NAME,python=PATH, FILE.py:FUNCTION or COMMAND.yaml. "
+        "Repeatable. `conformance backends` lists the names and the defaults.",
         "--backend",
         "-b",
     ),
@@ -63,7 +64,7 @@ _SETTINGS = {
     "shrink_time": Annotated[
         float, option("SECONDS", "Allowed for shrinking each backend's new failures.")
     ],
-    "shard": Annotated[str | None, option("I/N", "Run part I of N; `merge` joins the parts.")],
+    "shard": Annotated[str | None, option("I/N", "Run part I of N, to be joined afterwards.")],
     "dask": Annotated[str | None, option("ADDRESS", "Run on the Dask scheduler at this address.")],
     "baseline": Baseline,
 }

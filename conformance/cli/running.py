@@ -100,7 +100,7 @@ def nightly(
     cell: Annotated[list[str] | None, o.option("CELL", "Only this, such as jax==0.10.1.")] = None,
     history: Annotated[Path, o.option("DIR", "Past runs; the last is the baseline.")] = _HISTORY,
     seed: Annotated[int | None, o.option("N", "Default: today's date in UTC, as YYYYMMDD.")] = None,
-    out: o.Out = None,
+    out: Annotated[Path | None, o.option("DIR", "Default: a new folder in --history.")] = None,
 ) -> None:
     """Run the release matrix. Fails on regressions, stale rules and incomplete cells."""
     from conformance.api.merging import merge_shards

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any
 
+from conformance.errors import counted
 from conformance.runner.folder import RunFolder
 from conformance.runner.rows import Row, failed
 from conformance.spec.features import COUNTED
@@ -39,11 +40,21 @@ class Tally:
         return {pair for words in lists for pair in combinations(words, 2)}
 
 
+def problems_of(info: dict[str, Any], rows: int) -> list[str]:
+    """Why a run with this run.json and this many rows is incomplete."""
+    failures = [f"{b['target']}: {b['failure']}" for b in info["backends"] if b["failure"]]
+    if info["interruption"]:
+        return [info["interruption"], *failures]
+    advice = "`conformance resume` mends it." if rows < info["rows"] else "Some were added."
+    damage = f"results.jsonl has {rows:,} of {info['rows']:,} rows. {advice}"
+    return [damage] * (rows != info["rows"]) + failures
+
+
 class Overview:
     def __init__(self, folder: RunFolder) -> None:
         self.folder, self.info = folder, folder.info
-        self.findings: list[dict[str, Any]] = folder.read_json("findings.json") or []
-        self.changes: list[dict[str, Any]] | None = folder.read_json("changes.json")
+        self.findings = folder.read_list("findings.json") or []
+        self.changes = folder.read_list("changes.json")
         self.tallies = {backend["target"]: Tally() for backend in self.info["backends"]}
         self.notable: list[Row] = []  # neither pass nor unsupported
         for row in folder.rows():
@@ -85,21 +96,19 @@ class Overview:
 
     @property
     def problems(self) -> list[str]:
-        """Why the run is incomplete."""
-        failures = [f"{b['target']}: {b['failure']}" for b in self.info["backends"] if b["failure"]]
-        found, written = self.totals["results"], self.info["rows"]
-        damage = f"results.jsonl has {found:,} of {written:,} rows. `conformance resume` mends it."
-        return [
-            *filter(None, [self.info["interruption"] or damage * (found != written)]),
-            *failures,
-        ]
+        return problems_of(self.info, self.totals["results"])
 
     @property
     def headline(self) -> str:
         new, known = self.totals["new"], self.totals["known"]
-        failures = f"{new:,} new failure{'s' * (new != 1)}" if new else "no new failures"
+        failures = counted(new, "new failure") if new else "no new failures"
         state = "Incomplete" if self.problems else "Complete"
-        return f"{state}: {failures}" + f", {known:,} under known issues" * bool(known)
+        idle = [name for name, own in self.tallies.items() if {*own.statuses} == {"unsupported"}]
+        return (
+            f"{state}: {failures}"
+            + f", {known:,} under known issues" * bool(known)
+            + f"; every case was unsupported on {', '.join(idle)}" * bool(idle)
+        )
 
     @property
     def exit_status(self) -> int:

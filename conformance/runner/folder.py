@@ -12,9 +12,10 @@ from typing import Any, BinaryIO
 
 from conformance.errors import InputError
 from conformance.runner.rows import Row
+from conformance.spec.judge import STATUSES
 from conformance.suite.case import Case
 from conformance.suite.document import Node
-from conformance.suite.loader import from_fields
+from conformance.suite.loader import from_fields, is_run_folder
 from conformance.suite.writer import case_fields
 
 FORMAT_VERSION = 1
@@ -25,6 +26,10 @@ _OURS = (
 _NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _INFO_KEYS = {"backends", "settings", "interruption", "rows", "cases", "history", "stale"}
 _ROW_KEYS = {"case", "id", "backend", "target", "version", "status", "known_issue", "features"}
+_ENTRY_KEYS = {
+    "findings.json": {"id", "target", "title", "known_issue", "cases", "minimal", "results"},
+    "changes.json": {"change", "case", "backend", "before", "after"},
+}
 
 
 class RunFolder:
@@ -49,10 +54,13 @@ class RunFolder:
             except OSError as error:
                 if not isinstance(error, FileExistsError) or not folder.path.is_dir():
                     raise InputError(f"cannot write to {folder.path}: {error.strerror}") from None
-        raise InputError(
-            f"{path} already holds a run; choose another --out, "
-            f"or finish that run with `conformance resume {path}`"
-        )
+        if is_run_folder(folder.path):
+            raise InputError(
+                f"{path} already holds a run; choose another --out, "
+                f"or finish that run with `conformance resume {path}`"
+            )
+        taken = ", ".join(name for name in _OURS if (folder.path / name).exists())
+        raise InputError(f"{path} holds {taken}, which a run would write; choose another --out")
 
     def reopen(self) -> None:
         """Get ready to add rows, dropping a last line that was cut short."""
@@ -107,16 +115,22 @@ class RunFolder:
             value = json.loads(text)
         except ValueError as error:
             raise InputError(f"{self.path / place}: damaged: {error}") from None
+        self._check(value, place, keys)
+        return value
+
+    def _check(self, value: Any, place: str, keys: Set[str]) -> None:
         if keys and not (isinstance(value, dict) and keys <= value.keys()):
             raise InputError(f"{self.path / place}: damaged: expected the keys {sorted(keys)}")
-        return value
 
     def rows(self, names: Iterable[str] | None = None) -> Iterator[Row]:
         """Every row, or those of the named cases, which are picked out before parsing."""
         starts = {json.dumps({"case": name})[:-1].encode() for name in names or ()}
         for number, line in self._lines("results.jsonl"):
             if line.partition(b', "id": ')[0] in starts if starts else line.strip():
-                yield self._parse(line, f"results.jsonl:{number}", _ROW_KEYS)
+                row = self._parse(line, place := f"results.jsonl:{number}", _ROW_KEYS)
+                if row["status"] not in STATUSES:
+                    raise InputError(f"{self.path / place}: damaged: no status {row['status']!r}")
+                yield row
 
     def _case_lines(self) -> Iterator[tuple[int, dict[str, Any]]]:
         for number, line in self._lines("cases.yaml"):
@@ -150,10 +164,14 @@ class RunFolder:
             raise InputError(f"{self.path / 'run.json'}: damaged: it lacks {sorted(missing)}")
         return dict(info)
 
-    def read_json(self, name: str) -> Any:
-        """The content of a derived file, or None if there is none."""
-        file = self.path / name
-        return self._parse(file.read_bytes(), name, set()) if file.exists() else None
+    def read_list(self, name: str) -> list[dict[str, Any]] | None:
+        """The entries of findings.json or changes.json; None if there is no such file."""
+        if not (file := self.path / name).exists():
+            return None
+        entries = self._parse(file.read_bytes(), name, set())
+        for entry in entries if isinstance(entries, list) else [None]:
+            self._check(entry, name, _ENTRY_KEYS[name])
+        return list(entries)
 
     def write(self, name: str, text: str) -> None:
         partial = self.path / f"{name}.partial"

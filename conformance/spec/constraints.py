@@ -24,12 +24,12 @@ def _attributes(op: Op) -> Violations:
     for position, key in enumerate(VECTORS):
         vector = getattr(op, key)
         if len(vector) != op.rank:
-            yield f"C{4 + 2 * position}", f"{key} has {len(vector)} entries for rank {op.rank}"
+            yield f"C{4 + 2 * position}", f"{key} has length {len(vector)} for rank {op.rank}"
         if min(vector, default=1) <= 0:
             yield f"C{5 + 2 * position}", f"{key} must be positive, not {list(vector)}"
     pairs = all(isinstance(pair, tuple) and len(pair) == 2 for pair in op.padding)
     if len(op.padding) != op.rank or not pairs:
-        yield "C12", f"padding must hold one [low, high] pair for each of the {op.rank} axes"
+        yield "C12", f"padding needs a [low, high] pair for each axis, as in {[[0, 1]] * op.rank}"
 
 
 def _compatible(shapes: Sequence[Sequence[int | None] | None]) -> bool:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from conformance.errors import counted
 from conformance.spec.allowed import Allowed
 from conformance.spec.differences import Difference, differences
 from conformance.spec.dtypes import Array, DType, format_value, identical
@@ -101,7 +102,8 @@ class Oracle:
             )
 
         if len(outputs) != len(self.reference):
-            return misfit("shape", f"{len(self.reference)} results", f"{len(outputs)} results")
+            wanted, got = (counted(len(arrays), "array") for arrays in (self.reference, outputs))
+            return misfit("shape", f"of {wanted}", f"of {got}")
         for operand, (actual, right) in enumerate(zip(outputs, self.reference, strict=True)):
             if actual.shape != right.shape:
                 return misfit("shape", list(right.shape), list(actual.shape), operand)

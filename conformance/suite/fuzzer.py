@@ -1,8 +1,8 @@
 """An endless, seeded stream of cases, steered toward what it has tried least."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
-from itertools import combinations
+from collections.abc import Callable, Iterator, Set
+from itertools import combinations, count
 from random import Random
 
 from conformance.spec.features import COUNTED, op_features
@@ -12,6 +12,7 @@ from conformance.suite.draw import draw_cases, draw_op
 
 _CANDIDATES = 3
 _PATIENCE = 3000  # draws, before an unsupported op is taken after all
+_DOUBT_REFUSED = 10  # one op in so many may have features that probes found refused
 _KEEP_KNOWN = 0.1  # a known fault's neighbourhood may hold another
 
 
@@ -23,15 +24,16 @@ def stream(
     seed: int,
     supported: Callable[[Op], bool] = lambda _: True,
     known: Callable[[Case], bool] = lambda _: False,
+    refused: Set[str] = frozenset(),
 ) -> Iterator[Case]:
     """No result feeds back into the stream, so it is the same on every machine."""
     rng = Random(str(seed))
     tried: Counter[tuple[str, str]] = Counter()
     names: set[str] = set()
 
-    def candidate() -> Op:
+    def candidate(avoided: Set[str]) -> Op:
         for _ in range(_PATIENCE):
-            if supported(op := draw_op(rng)):
+            if supported(op := draw_op(rng)) and not avoided & op_features(op):
                 break
         return op
 
@@ -40,9 +42,10 @@ def stream(
         pairs = _pairs(op)
         return sum(2**20 // (1 + tried[pair]) for pair in pairs) / len(pairs)
 
-    while True:
+    for turn in count(1):
+        avoided = refused if turn % _DOUBT_REFUSED else frozenset()
         # Every other op is taken as drawn, or the common and simple ones would starve.
-        op = max((candidate() for _ in range(rng.choice((1, _CANDIDATES)))), key=novelty)
+        op = max((candidate(avoided) for _ in range(rng.choice((1, _CANDIDATES)))), key=novelty)
         tried.update(_pairs(op))
         keep_known = rng.random() < _KEEP_KNOWN
         for case in draw_cases(rng, op, f"fuzz{seed}"):

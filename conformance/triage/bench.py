@@ -1,13 +1,22 @@
 """Trying cases on one backend, one at a time and with the framework's stock settings."""
 
 from dataclasses import dataclass, replace
+from itertools import product
 
+from conformance.errors import StartError
 from conformance.runner.executor import Executor, Job
 from conformance.runner.rows import Row, to_row
 from conformance.runner.schedule import Lane, run_jobs
+from conformance.spec.dtypes import Array
+from conformance.spec.op import Op
 from conformance.suite.case import Case
+from conformance.suite.probing import refused_features
 from conformance.triage.known import KnownIssues
+from conformance.triage.moves import SMALL
 from conformance.triage.symptoms import Symptom
+
+# In a tiny case a wrong element often happens not to matter, so it takes several tries.
+_REFILLS = [("count", 0), ("negative", 0), *product(("scattered", "random"), range(4))]
 
 
 @dataclass(frozen=True)
@@ -27,12 +36,30 @@ class Bench:
 
     def refilled(self, case: Case) -> list[tuple[Case, Row]]:
         """Run the case on its own data, and on ordinary data in its first operand."""
-        sources = (case.data[0], "scattered", "negative", "random")
+        first, *others = case.inputs()
+        fills: list[tuple[str | Array, int]] = [(first, 0), *_REFILLS]
         cases = [
-            replace(case, name=str(n), data=(source, *case.data[1:]))
-            for n, source in enumerate(sources)
+            replace(case, name=str(n), data=(source, *others), seed=seed)
+            for n, (source, seed) in enumerate(fills if first.size <= SMALL else fills[:4])
         ]
         return list(zip(cases, self._rows(cases), strict=True))
 
     def new_symptoms(self, case: Case, row: Row) -> list[Symptom]:
         return self.known.explain(case, row)[1]
+
+    def refused(self) -> set[str]:
+        """The features that the backend calls unsupported; none if asking takes too long."""
+
+        def accepts(op: Op) -> bool:
+            if self.lane.backend.limit_on(op):
+                return False
+            job = Job([Case("probe", op, ("count",) * len(op.dtypes))])
+            ((_, outcome),) = self.executor.execute(self.lane.backend, [job])
+            if outcome.status == "timeout":
+                raise TimeoutError
+            return outcome.status != "unsupported"
+
+        try:
+            return refused_features(accepts)
+        except (TimeoutError, StartError):
+            return set()

@@ -2,7 +2,6 @@
 
 import math
 import re
-import shutil
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -11,6 +10,7 @@ from typing import Any
 
 from conformance.backends.standalone import standalone_program
 from conformance.runner.rows import Row, blamed_case, what_happened
+from conformance.spec.features import GEOMETRY
 from conformance.suite.case import Case
 from conformance.suite.writer import case_fields, file_stem, to_yaml
 from conformance.triage.bench import Bench
@@ -67,7 +67,10 @@ def _title(fault: Fault) -> str:
     title = _TITLES[fault.row.get("kind") or fault.row["status"]]
     if fault.shows != "alone":
         return f"{title}, only {fault.shows}"
-    return f"{title}; needs {fault.trigger}" if fault.trigger else f"{title}; not fully shrunk"
+    if not fault.trigger:
+        return f"{title}; not fully shrunk"
+    needs = str(fault.trigger)
+    return f"{title}; needs {needs}" if needs else f"{title}, even on the plainest op"
 
 
 def _proposed_rule(finding: Finding, fault: Fault, example: dict[str, Any]) -> str:
@@ -78,7 +81,11 @@ def _proposed_rule(finding: Finding, fault: Fault, example: dict[str, Any]) -> s
             fields["message"] = max(gist_of(symptom.message).split("#"), key=len).strip()
         return {key: value for key, value in fields.items() if value}
 
-    when = fault.trigger.condition.text if fault.trigger else ", ".join(sorted(fault.case.features))
+    # A rule that is too narrow lets a known fault show again. One too wide hides a new one.
+    when = ", ".join(sorted(fault.case.features))
+    if fault.trigger:
+        shapes = sorted(fault.shared & GEOMETRY.keys() - fault.trigger.causes)
+        when = ", ".join([fault.trigger.condition.text, *shapes])
     patterns = {str(own): own for own in map(pattern, fault.symptoms)}
     release = re.fullmatch(r"\d+(\.\d+)*(\.post\d+)?", finding["version"])
     rule = {
@@ -111,8 +118,7 @@ def hand_over(root: Path, bench: Bench, fault: Fault, timeout: float) -> Finding
     what = rule.id if rule else f"{row.get('kind') or row['status']}-{fault.case.id[:8]}"
     name = file_stem(what if what.startswith(f"{backend.label}-") else f"{backend.label}-{what}")
     folder = root / "findings" / name
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
+    folder.mkdir(parents=True, exist_ok=True)
 
     def save(file: str, content: str | bytes) -> str:
         (folder / file).write_bytes(content.encode() if isinstance(content, str) else content)
@@ -148,5 +154,7 @@ def hand_over(root: Path, bench: Bench, fault: Fault, timeout: float) -> Finding
         "results": [row],
     }
     if not rule:
-        finding["rule"] = save("known_issue.yaml", _proposed_rule(finding, fault, fields))
+        finding["rule"] = f"findings/{name}/known_issue.yaml"
+        if not (root / finding["rule"]).exists():  # before a resume, the user may have filled it in
+            save("known_issue.yaml", _proposed_rule(finding, fault, fields))
     return finding

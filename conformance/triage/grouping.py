@@ -9,7 +9,7 @@ from conformance.triage.bench import Bench
 from conformance.triage.known import Rule
 from conformance.triage.shrink import Shrinker, size_of
 from conformance.triage.symptoms import Symptom
-from conformance.triage.trigger import Trigger, trigger_of
+from conformance.triage.trigger import CAUSES, INCIDENTAL, Trigger, trigger_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +19,7 @@ class Failure:
     symptom: Symptom  # the first that no known issue covers
 
 
-@dataclass
+@dataclass(eq=False)
 class Fault:
     case: Case  # the smallest that shows it
     row: Row
@@ -28,6 +28,7 @@ class Fault:
     rule: Rule | None = None
     trigger: Trigger | None = None  # None unless shrinking finished
     symptoms: list[Symptom] = field(default_factory=list)
+    shared: frozenset[str] = frozenset()  # the features of every one of its cases
 
     def claims(self, failure: Failure) -> bool:
         case = failure.case
@@ -37,10 +38,12 @@ class Fault:
         return alike and (not self.trigger or self.trigger.condition.holds(case.op, case.features))
 
     def explains(self, other: "Fault") -> bool:
-        if not self.trigger or not other.trigger or self.row["status"] != other.row["status"]:
+        if not self.trigger or self.row["status"] != other.row["status"] or other.shows != "alone":
             return False
         if self.claims(Failure(other.case, other.row, other.symptoms[0])):
             return True
+        if not other.trigger:
+            return False
         alike = {s.family for s in self.symptoms} & {s.family for s in other.symptoms}
         mine, theirs = self.trigger.telling, other.trigger.telling
         # Misread geometry gives a wrong shape on some inputs, and wrong values on the rest.
@@ -49,8 +52,8 @@ class Fault:
         return bool(alike or misread or same) and self.trigger.resembles(other.trigger)
 
     def absorb(self, other: "Fault") -> None:
-        assert self.trigger and other.trigger
-        self.trigger = self.trigger.widened(other.trigger)
+        mine, theirs = self.trigger, other.trigger
+        self.trigger = mine.widened(theirs) if mine and theirs else mine or theirs
         self.cases += other.cases
         self.symptoms += other.symptoms
         simplest = min(self, other, key=_urgency)
@@ -78,17 +81,53 @@ def group(bench: Bench, failures: list[Failure], seconds: float) -> list[Fault]:
             fault.symptoms.append(first.symptom)
         else:
             fault = _investigate(bench, first, deadline)
-            while twin := next((f for f in faults if f.explains(fault) or fault.explains(f)), None):
-                faults.remove(twin)
-                fault.absorb(twin)
-            faults.append(fault)
+            _admit(faults, fault)
         claimed = {failure for failure in pending if fault.claims(failure)}
         if fault.shows == "in company":  # others with this symptom may well show alone
             sample = claimed.intersection(pending[:: len(pending) // 4 + 1])
             claimed -= {own for own in sample if _confirm(bench, own.case, own.symptom)}
         fault.cases += [failure.case.name for failure in pending if failure in claimed]
         pending = [failure for failure in pending if failure not in claimed]
+    by_name = {failure.case.name: failure for failure in failures}
+    _look_behind(bench, faults, by_name, deadline)
+    for fault in faults:
+        members = {by_name[name].case.features for name in fault.cases}
+        fault.shared = fault.case.features.intersection(*members)
     return faults
+
+
+def _admit(faults: list[Fault], fault: Fault) -> None:
+    while twin := next((f for f in faults if f.explains(fault) or fault.explains(f)), None):
+        faults.remove(twin)
+        fault.absorb(twin)
+    faults.append(fault)
+
+
+def _look_behind(
+    bench: Bench, faults: list[Fault], by_name: dict[str, Failure], deadline: float
+) -> None:
+    """A case may meet a fault's trigger by chance. Shrink one for each cause that it lacks."""
+    for fault in [fault for fault in faults if fault.trigger and not fault.case.invalid]:
+        spare = CAUSES.keys() - INCIDENTAL - fault.case.features
+        untried = set(spare)
+        for suspect in sorted((by_name[name] for name in fault.cases[1:]), key=_urgency):
+            if time.monotonic() > deadline or fault not in faults:
+                break
+            if not suspect.case.features & untried or suspect.case.name not in fault.cases:
+                continue
+            untried -= suspect.case.features
+            shrinker = Shrinker(bench, suspect.case, suspect.row, suspect.symptom, deadline)
+            if shrinker.shed(spare):
+                continue
+            small = Failure(shrinker.case, shrinker.row, suspect.symptom)
+            if any(own.claims(small) for own in faults):
+                continue
+            if (other := _investigate(bench, small, deadline)).trigger:
+                moved = {name for name in fault.cases[1:] if other.claims(by_name[name])}
+                moved.add(suspect.case.name)
+                other.cases = sorted(moved)
+                fault.cases = [name for name in fault.cases if name not in moved]
+                _admit(faults, other)
 
 
 def _confirm(bench: Bench, case: Case, symptom: Symptom) -> Row | None:

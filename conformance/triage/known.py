@@ -1,5 +1,6 @@
 """Known issues: one rule for each fault."""
 
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -79,7 +80,13 @@ class KnownIssues:
 
     def __init__(self, rules: Iterable[Rule], backend: Backend, version: str) -> None:
         self.backend = backend.family
-        self.rules = [rule for rule in rules if rule.applies(backend, version)]
+        self.rules = []
+        for rule in rules:
+            if rule.applies(backend, version):
+                self.rules.append(rule)
+            elif rule.concerns(backend) and not version:
+                cause = f"it has `versions`, and {backend.name} states no version"
+                warnings.warn(f"the known issue {rule.id!r} cannot apply: {cause}", stacklevel=1)
 
     def explain(self, case: Case, row: Row) -> tuple[list[Rule], list[Symptom]]:
         """The rules that the row's symptoms fall under, and the symptoms that are left."""

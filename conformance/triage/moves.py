@@ -178,6 +178,7 @@ def plainer_data(case: Case, _: Index) -> Iterator[Case]:
     inputs = case.inputs()
     for pattern in ("count", "scattered", "negative"):
         yield replace(case, data=(pattern,) * len(inputs), seed=0)
+    yield replace(case, data=tuple(np.asarray(np.abs(x), x.dtype) for x in inputs))
     for n, array in enumerate(inputs):
 
         def filled(start: int, stop: int, value: object) -> Case:

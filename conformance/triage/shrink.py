@@ -7,7 +7,7 @@ a cause that the first case lacks, so it cannot slide into a fault that needs on
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Set
 from dataclasses import replace
 
 from conformance.runner.rows import Row
@@ -86,6 +86,14 @@ class Shrinker:
             if not (self._exhaust(moves.plainer_data) | self._exhaust(moves.commoner_type)):
                 return
 
+    def shed(self, features: Set[str]) -> bool:
+        """Shrink only until the case has none of the features, and say whether it got there."""
+        for move in (moves.plainer_attributes, moves.plainer_form, moves.fewer_operands):
+            self._exhaust(move, until=lambda: not self.case.features & features)
+        if self.case.features & features:
+            self.shrink()
+        return not self.case.features & features
+
     def _refilled(self, move: moves.Move) -> moves.Move:
         first = self._first.data[0]
         patterns = dict.fromkeys(
@@ -100,9 +108,9 @@ class Shrinker:
 
         return refill
 
-    def _exhaust(self, move: moves.Move) -> bool:
+    def _exhaust(self, move: moves.Move, until: Callable[[], bool] = lambda: False) -> bool:
         improved = False
-        while not self.out_of_time:
+        while not (self.out_of_time or until()):
             for candidate in move(self.case, self.row.get("index")):
                 if self.out_of_time:
                     break

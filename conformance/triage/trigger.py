@@ -37,7 +37,7 @@ CAUSES = {
     "negative": "negative values",
 }
 # Data with these merely makes many a fault visible, so they do not tell faults apart.
-_INCIDENTAL = {"infinity", "subnormal", "extreme", "negative"}
+INCIDENTAL = {"infinity", "subnormal", "extreme", "negative"}
 # For each measure: the greatest value that any small case has, and its words.
 _SIZES = {
     "rank": (1, "rank {:,} or more"),
@@ -77,12 +77,12 @@ class Trigger:
         needs += [words for name, words in CAUSES.items() if name in self.causes]
         needs += [_SIZES[measure][1].format(least) for measure, least in self.least.items()]
         if len(needs) < 2:
-            return needs[0] if needs else "nothing special"
+            return "".join(needs)
         return f"{', '.join(needs[:-1])}, and {needs[-1]}"
 
     @property
     def telling(self) -> frozenset[str]:
-        return self.causes - _INCIDENTAL | set(self.least)
+        return self.causes - INCIDENTAL | set(self.least)
 
     def resembles(self, other: "Trigger") -> bool:
         mine, theirs = self.telling, other.telling

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import importlib.util
+import inspect
 import sys
 from functools import cache
 from pathlib import Path
@@ -11,6 +13,11 @@ from typing import Any
 import numpy as np
 
 from conformance.backends.runtimes.common import Arrays, Run, main_of
+
+KEYWORDS = (
+    *("inputs", "inits", "reducer", "window_dimensions", "window_strides"),
+    *("padding", "base_dilations", "window_dilations"),
+)
 
 
 @cache
@@ -27,8 +34,13 @@ def _module(path: str) -> Any:
 
 
 def start(path: str, name: str) -> str:
-    if not callable(getattr(_module(path), name, None)):
+    if not callable(kernel := getattr(_module(path), name, None)):
         raise LookupError(f"{path} has no function {name!r}")
+    try:
+        with contextlib.suppress(ValueError):  # a compiled function may state no signature
+            inspect.signature(kernel, follow_wrapped=False).bind(**dict.fromkeys(KEYWORDS))
+    except TypeError as error:
+        raise TypeError(f"{name} must take the keywords {', '.join(KEYWORDS)}: {error}") from None
     return str(getattr(_module(path), "__version__", ""))
 
 
