@@ -29,6 +29,7 @@ def minimal(finding):
     [
         ("ignoreswindowdilation", "window dilation"),
         ("swapspadding", "padding"),
+        ("padswithzero", "padding"),
         ("repeatsintoholes", "base dilation"),
         ("dropsnan", "NaN"),
         ("zerosareequal", "negative zero"),
@@ -44,6 +45,12 @@ def test_one_fault_gives_a_small_finding(name, needs):
     assert all(math.prod(minimal(finding).op.shape) <= 4 for finding in findings)
     failing = {row["case"] for row in rows("out") if row["status"] == "mismatch"}
     assert {name for finding in findings for name in finding["cases"]} == failing
+
+    rules = [Path("out", finding["rule"]) for finding in findings]
+    for rule in rules:
+        write(rule, rule.read_text().replace("reason:", "reason: Planted."))
+    again = conformance.run("out/cases.yaml", kernel(name), names=failing, known_issues=rules)
+    assert again.known_issue.notna().mean() > 0.8  # a case may also show a symptom that no rule has
 
 
 def test_a_size_threshold_is_found_exactly():

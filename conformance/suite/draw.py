@@ -1,7 +1,7 @@
 """Random ops and data, weighted toward where faults have been found."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from dataclasses import replace
 from random import Random
 from typing import TypeVar
@@ -17,6 +17,7 @@ from conformance.suite.case import Case
 from conformance.suite.patterns import PATTERNS
 
 T = TypeVar("T")
+Named = TypeVar("Named", DType, Reducer)
 _MAX_GATHERED = 2_000_000
 _EDGES = (7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 128, 129, 255, 256, 257)
 _SPECIAL = (
@@ -162,16 +163,21 @@ _GEOMETRIES: dict[Callable[[Random], list[Axis]], float] = {
 _DTYPES = {dtype: {"float32": 8, "int32": 2}.get(name, 1.0) for name, dtype in DTYPES.items()}
 
 
-def _operand(rng: Random, joint: bool) -> tuple[DType, Reducer]:
+def _operand(rng: Random, joint: bool, avoided: Set[str]) -> tuple[DType, Reducer]:
+    def preferred(weights: dict[Named, float]) -> dict[Named, float]:
+        return {key: w for key, w in weights.items() if key.name not in avoided} or weights
+
+    dtypes = preferred(_DTYPES)
     while True:
-        dtype = _weighted(rng, _DTYPES)
+        dtype = _weighted(rng, dtypes)
         weights = {
             reducer: 3.0 if name in ("add", "max") else 1.0
             for name, reducer in REDUCERS.items()
             if dtype.family in reducer.families and bool(reducer.compare) == joint
         }
         if weights:
-            return dtype, _weighted(rng, weights)
+            return dtype, _weighted(rng, preferred(weights))
+        dtypes = _DTYPES
 
 
 def _init(rng: Random, dtype: DType) -> str:
@@ -202,10 +208,11 @@ def _broken(rng: Random, op: Op) -> Op:
     return replace(op, omitted=op.omitted - {key}, **{key: rng.choice(options)})
 
 
-def draw_op(rng: Random) -> Op:
+def draw_op(rng: Random, avoided: Set[str] = frozenset()) -> Op:
+    """The types and reducers among `avoided` are drawn only where there is no other."""
     count = _weighted(rng, {1: 16, 2: 2, 3: 0.3})
     joint = count == 2 and rng.random() < 0.6
-    dtypes, reducers = zip(*(_operand(rng, joint) for _ in range(count)), strict=True)
+    dtypes, reducers = zip(*(_operand(rng, joint, avoided) for _ in range(count)), strict=True)
     if joint:
         reducers = reducers[:1] * 2
         if reducers[0].indexed:

@@ -33,7 +33,7 @@ def stream(
 
     def candidate(avoided: Set[str]) -> Op:
         for _ in range(_PATIENCE):
-            if supported(op := draw_op(rng)) and not avoided & op_features(op):
+            if supported(op := draw_op(rng, avoided)) and not avoided & op_features(op):
                 break
         return op
 

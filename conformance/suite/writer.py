@@ -26,7 +26,7 @@ class _Dumper(yaml.CSafeDumper):
 
 
 def _represent_list(dumper: _Dumper, items: list[Any]) -> yaml.Node:
-    flow = not any(isinstance(item, dict) for item in items)
+    flow = not any(isinstance(x, dict) or (isinstance(x, str) and ", " in x) for x in items)
     return dumper.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=flow)
 
 

@@ -11,7 +11,7 @@ from typing import Any
 from conformance.backends.standalone import standalone_program
 from conformance.runner.rows import Row, blamed_case, what_happened
 from conformance.spec.features import GEOMETRY
-from conformance.suite.case import Case
+from conformance.suite.case import Case, one_or_all
 from conformance.suite.writer import case_fields, file_stem, to_yaml
 from conformance.triage.bench import Bench
 from conformance.triage.grouping import Failure, Fault, group
@@ -82,17 +82,18 @@ def _proposed_rule(finding: Finding, fault: Fault, example: dict[str, Any]) -> s
         return {key: value for key, value in fields.items() if value}
 
     # A rule that is too narrow lets a known fault show again. One too wide hides a new one.
-    when = ", ".join(sorted(fault.case.features))
-    if fault.trigger:
-        shapes = sorted(fault.shared & GEOMETRY.keys() - fault.trigger.causes)
-        when = ", ".join([fault.trigger.condition.text, *shapes])
+    shapes = sorted(fault.shared & GEOMETRY.keys())
+    when = [
+        ", ".join([way.condition.text, *(name for name in shapes if name not in way.causes)])
+        for way in fault.ways
+    ] or [", ".join(sorted(fault.case.features))]
     patterns = {str(own): own for own in map(pattern, fault.symptoms)}
     release = re.fullmatch(r"\d+(\.\d+)*(\.post\d+)?", finding["version"])
     rule = {
         "id": finding["id"],
         "backend": finding["backend"].partition(",")[0],
         **({"versions": f"=={finding['version']}"} if release else {}),
-        "when": when,
+        "when": one_or_all(when),
         "symptom": list(patterns.values()),
         "reason": "",
         "example": {key: value for key, value in example.items() if key != "name"},

@@ -27,6 +27,7 @@ class Fault:
     shows: str = "alone"  # or "sometimes", or "in company"
     rule: Rule | None = None
     trigger: Trigger | None = None  # None unless shrinking finished
+    detours: list[Trigger] = field(default_factory=list)  # other ways in which cases reach it
     symptoms: list[Symptom] = field(default_factory=list)
     shared: frozenset[str] = frozenset()  # the features of every one of its cases
 
@@ -35,7 +36,11 @@ class Fault:
         if bool(case.invalid) != bool(self.case.invalid):
             return False
         alike = any(own.gist == failure.symptom.gist for own in self.symptoms)
-        return alike and (not self.trigger or self.trigger.condition.holds(case.op, case.features))
+        return alike and (not self.trigger or any(way.holds(case) for way in self.ways))
+
+    @property
+    def ways(self) -> list[Trigger]:
+        return [self.trigger, *self.detours] if self.trigger else []
 
     def explains(self, other: "Fault") -> bool:
         if not self.trigger or self.row["status"] != other.row["status"] or other.shows != "alone":
@@ -55,6 +60,7 @@ class Fault:
         mine, theirs = self.trigger, other.trigger
         self.trigger = mine.widened(theirs) if mine and theirs else mine or theirs
         self.cases += other.cases
+        self.detours += other.detours
         self.symptoms += other.symptoms
         simplest = min(self, other, key=_urgency)
         self.case, self.row = simplest.case, simplest.row
@@ -82,6 +88,8 @@ def group(bench: Bench, failures: list[Failure], seconds: float) -> list[Fault]:
         else:
             fault = _investigate(bench, first, deadline)
             _admit(faults, fault)
+            if fault.trigger and not fault.claims(first):  # or each like it would be shrunk too
+                fault.detours.append(fault.trigger.by_way_of(first.case))
         claimed = {failure for failure in pending if fault.claims(failure)}
         if fault.shows == "in company":  # others with this symptom may well show alone
             sample = claimed.intersection(pending[:: len(pending) // 4 + 1])

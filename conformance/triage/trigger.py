@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from conformance.spec.conditions import Condition
 from conformance.spec.dtypes import DTYPES
@@ -65,7 +66,7 @@ class Trigger:
         constraints = sorted(self.constraints, key=lambda name: int(name[1:]))
         return [words for words in (constraints, dtypes, reducers) if words]
 
-    @property
+    @cached_property
     def condition(self) -> Condition:
         clauses = [" or ".join(words) for words in self._alternatives()]
         clauses += [name for name in CAUSES if name in self.causes]
@@ -96,6 +97,19 @@ class Trigger:
         families = [{DTYPES[name].family for name in own.dtypes} for own in (self, other)]
         same_types = bool(self.dtypes) and self.dtypes == other.dtypes
         return same_types or (_overlap(*families) and _overlap(self.reducers, other.reducers))
+
+    def holds(self, case: Case) -> bool:
+        return self.condition.holds(case.op, case.features)
+
+    def by_way_of(self, case: Case) -> "Trigger":
+        """The trigger that a case meets which shrank to this one's fault without meeting it."""
+        op, causes = case.op, frozenset(case.features & CAUSES.keys())
+        return Trigger(
+            causes - INCIDENTAL or causes,
+            {key: least for key, least in self.least.items() if MEASURES[key](op) >= least},
+            self.dtypes and self.dtypes | {op.dtypes[0].name},
+            self.reducers and self.reducers | {op.reducers[0].name},
+        )
 
     def widened(self, other: "Trigger") -> "Trigger":
         """The trigger of a fault that has shown under both."""
