@@ -87,6 +87,13 @@ issues:
     reason: The converter gives a cropped max pool a PADV2 with negative amounts, which TFLite refuses.
     example: {shape: [1, 3, 3, 1], reducer: max, window_dimensions: [1, 2, 2, 1], padding: [[0, 0], [-1, 0], [0, 0], [0, 0]]}
 
+  - id: converter-shift-dropped
+    backend: tflite-converter
+    when: spatial, f32, max, padding, negative_padding
+    symptom: {status: mismatch, kind: [value, nan, zero_sign]}
+    reason: The converter makes a VALID max pool of a window that is padded on one side and cropped on the other.
+    example: {shape: [1, 1, 3, 1], reducer: max, window_dimensions: [1, 1, 2, 1], padding: [[0, 0], [0, 0], [1, -1], [0, 0]]}
+
   - id: converter-empty-result
     backend: tflite-converter
     when: empty_output
