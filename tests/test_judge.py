@@ -56,6 +56,11 @@ def test_reference(own, right):
         (case([100, 100, -100, -100], [4], dtype="i8"), [-1], "divergent: integer overflow"),
         (case([100, 100, -100, -100], [4], dtype="i8"), [5], "value"),
         (case([2e9, 2e9, -2e9, -2e9], [4], dtype="i32", init=9), [12345], "value"),
+        (
+            case([2e9, 2e9, -2e9], [90], dtype="i32", init=1, padding=[[0, 87]]),
+            [147483735],
+            "divergent",
+        ),
         (case([100, 20], [2], dtype="i8"), [127], "value"),
         (case([1e-40, 1e-40], [2]), [0], "divergent: flushed"),
         (case([1e-40, 1e-40], [2]), [1e-38], "value"),

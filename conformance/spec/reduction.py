@@ -68,7 +68,9 @@ class Reduction:
         self.array = array.astype(dtype.numpy, copy=False)
         self.init = op.init_arrays[operand].astype(dtype.numpy).reshape(1)
         self.identity = np.array([reducer.identity(dtype)], dtype.numpy)
-        self.init_counts = name in ("add", "mul", "logaddexp") and self.init[0] != self.identity[0]
+        repeats = name in ("add", "mul", "logaddexp") and self.init[0] != self.identity[0]
+        # Where it matters how often: init may join every element, every vector lane and the total.
+        self.init_counts = 2 * op.window_size + 64 if repeats else 0
         self._allowed = self._with_init(self.rules[""], self._totals(self.rules[""], self.init))
         self.reference = [self._rounded()]
 
@@ -110,10 +112,9 @@ class Reduction:
         """Of a sample of sums that lie in saturation's interval, those that it cannot give."""
         sample = excused[:: -(-excused.size // _SATURATED_SAMPLE)]
         pool = np.append(self.array, 0 * self.init)  # init is counted apart
+        init = self.init.item(), self.init_counts
         reached = [
-            saturation_reaches(
-                actual[at].item(), pool[sources(self.op, at)], self.init.item(), self.dtype
-            )
+            saturation_reaches(actual[at].item(), pool[sources(self.op, at)], *init, self.dtype)
             for at in sample
         ]
         return sample[np.logical_not(reached)]
@@ -139,8 +140,7 @@ class Reduction:
         if not (pending.size and self.init_counts):
             return pending, reasons
 
-        # Init may join every element, every vector lane and the total.
-        counts = 2 * self.op.window_size + 64
+        counts = self.init_counts
         bare = {reason: self._totals(rule, self.identity) for reason, rule in self.rules.items()}
         rest, step = pending, max(1, _CELLS // counts)
         wrong: list[int] = []

@@ -6,7 +6,7 @@ from conformance.spec.allowed import Allowed
 from conformance.spec.dtypes import Array, DType
 from conformance.spec.rules import Rule, Terms, Totals
 
-_MOST_TERMS = 14
+_MOST_TERMS, _MOST_INITS = 14, 200
 
 
 class SaturatingSum(Rule):
@@ -44,16 +44,15 @@ class SaturatingProduct(Rule):
         return [Allowed(negated, negated, negated, top=overflows, bottom=overflows & (lowest < 0))]
 
 
-def saturation_reaches(value: int, terms: Array, init: int, dtype: DType) -> bool:
+def saturation_reaches(value: int, terms: Array, init: int, inits: int, dtype: DType) -> bool:
     """Whether a sum that saturates might end at a value within SaturatingSum's interval.
 
     Whatever the order, it ends at the clamped values that no later step clamps again, plus some
-    of the other terms. With many terms those sums lie too densely to rule anything out.
+    of the other terms and up to `inits` times init. With many, those lie too densely to check.
     """
     terms = terms[terms != 0].astype(np.int64)  # wrapping at 64 bits only admits more
-    if terms.size > _MOST_TERMS or value in dtype.range:
+    if terms.size > _MOST_TERMS or inits > _MOST_INITS or value in dtype.range:
         return True
-    inits = 2 * terms.size + 64 if init else 0
     clamps = terms.size + 1 if init else terms.size // 2
     sums = np.zeros(1, np.int64)
     for term in terms:
