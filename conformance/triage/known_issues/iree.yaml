@@ -50,6 +50,13 @@ issues:
     reason: IREE fails to compile a body whose type is wider than the input's.
     example: {data: [1, 2], dtype: i8, accumulator: i32, reducer: add, window_dimensions: [2]}
 
+  - id: iree-accumulator-scan
+    backend: iree
+    when: accumulator, scan_padding
+    symptom: {status: error, stage: compile, message: materialization from}
+    reason: IREE fails to compile a scan whose body's type is wider than the input's.
+    example: {data: [1, 2], dtype: i16, accumulator: i32, reducer: add, window_dimensions: [2], padding: [[1, 0]]}
+
   - id: iree-bool-add-wraps
     backend: iree
     when: bool, add
@@ -99,6 +106,16 @@ issues:
     symptom: {status: error, stage: compile, message: restricted to workgroup distributed contexts}
     reason: IREE fails to compile some ops whose two operands have the same type and init.
     example: {shape: [13], dtype: i32, reducer: argmin, window_dimensions: [3]}
+
+  - id: iree-negative-max-is-zero
+    backend: iree
+    versions: "<3.13"
+    when: f32 or f64, max, negative, not unit_window
+    symptom: {status: mismatch, kind: value, actual: zero}
+    reason: >
+      IREE gives -0 as the max of negative floats. It happens where one window covers an axis that is
+      longer than a vector, and no whole number of them.
+    example: {shape: [17], data: negative, reducer: max, window_dimensions: [17]}
 
   - id: iree-double-exp-missing
     backend: iree
