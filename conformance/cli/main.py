@@ -1,5 +1,6 @@
 """The `conformance` command."""
 
+import gc
 import signal
 import sys
 import warnings
@@ -47,6 +48,7 @@ _INTERRUPTED = 130  # what typer exits with
 
 
 def main() -> None:
+    gc.set_threshold(50_000, 20, 100)  # cases and rows live long, and scanning them frees nothing
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

@@ -11,6 +11,7 @@ import tempfile
 import threading
 import time
 import uuid
+from functools import cached_property
 from multiprocessing import Pipe
 from pathlib import Path
 from typing import Any
@@ -128,11 +129,15 @@ class Worker:
         self.alive = True
         self.programs = 0
 
+    @cached_property
+    def _process(self) -> psutil.Process:
+        return psutil.Process(self._pid)
+
     def memory(self, with_children: bool = False) -> int:
         """The largest resident size. A sum would count again the pages that forks share."""
         sizes = [0]
         with contextlib.suppress(psutil.Error):
-            worker = psutil.Process(self._pid)
+            worker = self._process
             for process in (worker, *(worker.children(recursive=True) if with_children else ())):
                 sizes.append(process.memory_info().rss)
         return max(sizes)

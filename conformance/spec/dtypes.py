@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, lru_cache
 from importlib import import_module
 from typing import Any
 
@@ -105,6 +105,7 @@ def _fits(part: float, text: str, dtype: DType) -> bool:
     return part == 0 or float(limits.smallest_subnormal) / 2 < abs(part) <= ceiling
 
 
+@lru_cache(maxsize=8192)
 def parse_value(text: str, dtype: DType) -> Number:
     """The number that `text` stands for; ValueError unless `dtype` can hold it."""
     try:
