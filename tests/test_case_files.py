@@ -55,8 +55,8 @@ def test_other_spellings_give_the_same_case(old, new):
 
 
 def test_a_whole_number_written_as_a_float_is_not_rounded():
-    own = case(["9007199254740993.0", "9.223372036854775807e18"], [1], dtype="i64")
-    assert own.inputs()[0].tolist() == [2**53 + 1, 2**63 - 1]
+    own = case(["9007199254740993.0", str(-(2.0**63)), "1e3"], [1], dtype="i64")
+    assert own.inputs()[0].tolist() == [2**53 + 1, -(2**63), 1000]
     with pytest.raises(InputError, match="int64 cannot hold"):
         case(["9007199254740992.5"], [1], dtype="i64")
 

@@ -1,4 +1,5 @@
 import math
+import shutil
 import subprocess
 import sys
 from itertools import islice
@@ -87,6 +88,26 @@ def test_the_fuzzer_keeps_to_what_a_function_supports():
     findings = fuzzed("narrow", "unruly.py", count=200)
     assert [finding["trigger"] for finding in findings] == ["padding, and rank 2 or more"]
     assert 10 <= sum(row["status"] == "unsupported" for row in rows("out")) <= 50
+
+
+def test_a_probe_that_hangs_is_a_result():
+    table = conformance.fuzz(
+        kernel("hangs_on_scalars", "unruly.py"), seed=1, count=3, timeout=2, shrink_time=0
+    )
+    assert table.status[table.case.str.startswith("probe")].tolist() == ["timeout"]
+    assert len(table) == 4
+
+
+def test_a_reproducer_tells_a_saturated_sum_from_a_wrong_one():
+    source = "import numpy as np\ndef mine(**op): return [np.array([%d], 'i1')]\n"
+    write(Path("mine.py"), source % 5)
+    own = case([100, 100, -100, -90], [4], dtype="i8")
+    conformance.run([own], "mine.py:mine", out="out", shrink_time=0)
+    (finding,) = read_json("out", "findings.json")
+    for result, status in ((5, 1), (-1, 0), (10, 0), (100, 1)):
+        write(Path("mine.py"), source % result)
+        shutil.rmtree("__pycache__", ignore_errors=True)
+        assert subprocess.run([sys.executable, Path("out", finding["repro"])]).returncode == status
 
 
 def test_a_crash_is_shrunk():

@@ -74,7 +74,7 @@ def test_values_are_followed_across_calls_and_duplicates_merged():
         write(Path("a.mlir"), CHECKED),
         write(Path("b.mlir"), "\ufeff" + CHECKED.replace("\n", "\r\n")),
     )
-    assert "1 duplicates merged" in cli("import", *files, "--out", "c.yaml", status=0).stdout
+    assert "1 duplicate merged" in cli("import", *files, "--out", "c.yaml", status=0).stdout
     assert "data: [1.0, 5.0, 2.0]\n  expected: [5.0, 5.0]" in Path("c.yaml").read_text()
     assert load(["c.yaml"])[0].op.inits == ("3.0",)
     assert "already exists" in cli("import", *files, "--out", "c.yaml", status=2).stderr

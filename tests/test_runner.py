@@ -300,3 +300,10 @@ def test_a_run_in_which_nothing_ran_says_so():
 def test_bad_arguments(arguments, message):
     with pytest.raises(conformance.InputError, match=message):
         conformance.run(**{"backends": kernel("plain")} | arguments)
+
+
+def test_shards_of_an_edited_kernel_do_not_merge():
+    for n in (1, 2):
+        write(Path("mine.py"), f"def f(**op): return [{n}]")
+        conformance.run(sizes_file([3]), "mine.py:f", out=f"s{n}", shard=f"{n}/2", shrink_time=0)
+    assert "f was edited between the shards" in cli("merge", "s1", "s2", status=2).stderr

@@ -143,3 +143,8 @@ def narrow(**op):
 
 def positional(x, window):
     return x
+
+
+def hangs_on_scalars(**op):
+    time.sleep(600 * (op["inputs"][0].ndim == 0))
+    return plain(**op)

@@ -47,6 +47,7 @@ class Engine:
         )
         self.scheduler = Scheduler(executor, backends)
         self.lanes = self.scheduler.lanes
+        self._probed: dict[Lane, tuple[set[str], list[Case]]] = {}
         self.known = cache(lambda lane: KnownIssues(self.rules, lane.backend, lane.version))
 
     def __enter__(self) -> Self:
@@ -77,17 +78,30 @@ class Engine:
 
         self.scheduler.run(plan, record)
 
+    def probe(self) -> None:
+        """Before fuzzing, ask the backends that state no limits what they leave out."""
+        for lane in self.lanes:
+            if lane.backend.probed and self.settings.fuzz_seed is not None:
+                self.scheduler.wait_until_started()
+                try:
+                    if not lane.failure:
+                        self._probed[lane] = self._bench(lane).probe()
+                except StartError as error:
+                    lane.failure = str(error)
+
     def fuzzed(self, lane: Lane, done: Container[str], deadline: float) -> Iterator[list[Case]]:
         backend, settings = lane.backend, self.settings
         if settings.fuzz_seed is None:
             return
+        refused, hung = self._probed.get(lane, (set(), []))
+        yield [case for case in hung if self.in_shard(case) and case.name not in done]
         # Versions are ignored here, or the cases would depend on what is installed.
         rules = [rule for rule in self.rules if rule.concerns(backend)]
         drawn = stream(
             settings.fuzz_seed,
             supported=lambda op: not backend.limit_on(op),
             known=lambda case: any(rule.holds(backend.family, case) for rule in rules),
-            refused=self._bench(lane).refused() if backend.probed else set(),
+            refused=refused,
         )
         drawn = islice(drawn, settings.fuzz_count)
         while time.monotonic() < deadline and (

@@ -134,7 +134,6 @@ def _carry_out(
     done: dict[str, set[str]] = defaultdict(set)
     for row in folder.rows():
         done[row["target"]].add(row["case"])
-    deadline = began + (settings.fuzz_time or math.inf) - earlier
     unfinished = "The run has not finished. `conformance resume` continues it."
 
     def cases_for(lane: Lane) -> Iterator[list[Case]]:
@@ -158,6 +157,8 @@ def _carry_out(
     interruption = ""
     findings: list[Finding] = []
     try:
+        engine.probe()
+        deadline = time.monotonic() + (settings.fuzz_time or math.inf) - earlier
         engine.execute(cases_for, record)
         progress.phase("Confirming, shrinking and grouping failures")
         findings, stale = engine.findings(folder.path, _failing(folder))

@@ -64,6 +64,8 @@ def _merged_info(shards: list[RunFolder]) -> dict[str, Any]:
                 raise InputError(
                     f"the shards ran {own['target']} at {merged['version']} and at {own['version']}"
                 )
+            if len({merged.get("digest"), own.get("digest")} - {None}) > 1:
+                raise InputError(f"{own['target']} was edited between the shards")
             merged |= {
                 key: own[key] for key in ("version", "failure") if not merged[key] and own[key]
             }

@@ -5,6 +5,7 @@ A result's `attrs` hold `folder` and `exit_status`.
 
 import warnings
 from collections.abc import Iterable, Sequence
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +19,8 @@ from conformance.report.overview import Overview
 from conformance.report.tables import frame
 from conformance.runner.folder import RunFolder
 
-_OPTIONS = (
-    *("timeout", "jobs", "memory", "stock", "known_issues", "shipped_issues"),
-    *("shrink_time", "shard", "dask", "baseline"),
-)
+_DERIVED = ("backends", "fuzz_", "partial", "audit")  # settings that follow from other arguments
+_OPTIONS = [field.name for field in fields(Settings) if not field.name.startswith(_DERIVED)]
 
 
 def _table(overview: Overview) -> pd.DataFrame:

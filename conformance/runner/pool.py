@@ -32,9 +32,9 @@ class Pool:
     def close(self) -> None:
         with self._lock:
             self._closed = True
+            self.release_idle()
             for server in (*self._servers.values(), *self._replaced):
                 server.close()
-            self.release_idle()
 
     def release_idle(self) -> None:
         with self._lock:

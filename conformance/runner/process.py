@@ -200,7 +200,7 @@ class Worker:
             try:
                 code = self._server.ask(str(self._pid), [])
             except DiedError:  # the worker died with its server, but what it started did not
-                with contextlib.suppress(ProcessLookupError):
+                with contextlib.suppress(OSError):
                     os.killpg(self._pid, signal.SIGKILL)
             self._connection.close()
             self._log.close()

@@ -123,7 +123,9 @@ def parse_value(text: str, dtype: DType) -> Number:
             if _fits(float(number), text, dtype):
                 return float(number)
         elif math.isfinite(number):
-            exact = number if isinstance(number, int) else Decimal(_plain(text))  # not rounded
+            exact: Any = number
+            if isinstance(number, float) and int(Decimal(_plain(text)).as_tuple().exponent) <= 0:
+                exact = Decimal(_plain(text))  # each digit is written, so none may be rounded
             if dtype.range[0] <= exact <= dtype.range[1] and exact == int(exact):
                 return bool(exact) if dtype.family == "bool" else int(exact)
     except ArithmeticError:

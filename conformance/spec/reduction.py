@@ -1,7 +1,6 @@
 """The oracle for an operand that is reduced on its own."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import reduce
 
 import numpy as np
@@ -105,8 +104,8 @@ class Reduction:
         (actual,) = outputs
         wrong, excused = self._excuse(actual)
         if OVERFLOW in excused and isinstance(self.rules[OVERFLOW], SaturatingSum):
-            wrong = np.union1d(wrong, self._unreached(actual, np.sort(excused[OVERFLOW])))
-        return wrong, {reason: indices[0] for reason, indices in excused.items()}
+            wrong = np.union1d(wrong, self._unreached(actual, np.concatenate(excused[OVERFLOW])))
+        return wrong, {reason: int(chunks[0][0]) for reason, chunks in excused.items()}
 
     def _unreached(self, actual: Array, excused: Array) -> Array:
         """Of a sample of sums that lie in saturation's interval, those that it cannot give."""
@@ -119,14 +118,14 @@ class Reduction:
         ]
         return sample[np.logical_not(reached)]
 
-    def _excuse(self, actual: Array) -> tuple[Array, dict[str, list[int]]]:
+    def _excuse(self, actual: Array) -> tuple[Array, dict[str, list[Array]]]:
         """The elements that nothing allows, and by reason those that only a departure does."""
         pending = np.flatnonzero(~self._admits(self._allowed, actual))
-        reasons: dict[str, list[int]] = {}
+        reasons: dict[str, list[Array]] = {}
 
         def settle(reason: str, explained: Array) -> Array:
             if explained.any():
-                reasons.setdefault(reason, []).extend(pending[explained].tolist())
+                reasons.setdefault(reason, []).append(pending[explained])
             return np.asarray(pending[~explained])
 
         def select(totals: Totals, chosen: Array) -> Totals:
@@ -171,10 +170,6 @@ class Reduction:
         yield [allowed.at(index) for allowed in self._allowed]
         for reason, rule, totals in self._departures() if divergent else ():
             own = {name: total[index : index + 1] for name, total in totals.items()}
-            sets = [allowed.at(0) for allowed in self._with_init(rule, own)]
-            if reason == OVERFLOW:  # the ends of its interval are likely, and most of it is wrong
-                yield [replace(sets[0], low=sets[0].high)]
-                sets = [replace(sets[0], high=sets[0].low)]
-            yield sets
+            yield [allowed.at(0) for allowed in self._with_init(rule, own)]
             for count in range(1, _LIKELY_COUNTS) if reason == INIT_COUNT else ():
                 yield [a.at(count) for a in self._with_init(rule, own, _LIKELY_COUNTS)]

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from itertools import product
 
-from conformance.errors import StartError
 from conformance.runner.executor import Executor, Job
 from conformance.runner.rows import Row, to_row
 from conformance.runner.schedule import Lane, run_jobs
@@ -47,19 +46,19 @@ class Bench:
     def new_symptoms(self, case: Case, row: Row) -> list[Symptom]:
         return self.known.explain(case, row)[1]
 
-    def refused(self) -> set[str]:
-        """The features that the backend calls unsupported; none if asking takes too long."""
+    def probe(self) -> tuple[set[str], list[Case]]:
+        """The features that the backend calls unsupported; or none, and a probe that hung."""
+        hung: list[Case] = []
 
         def accepts(op: Op) -> bool:
-            if self.lane.backend.limit_on(op):
+            if hung or self.lane.backend.limit_on(op):
                 return False
-            job = Job([Case("probe", op, ("count",) * len(op.dtypes))])
-            ((_, outcome),) = self.executor.execute(self.lane.backend, [job])
+            case = Case("", op, ("count",) * len(op.dtypes), tags=("fuzz",))
+            case = replace(case, name=f"probe-{case.id[:12]}")
+            ((_, outcome),) = self.executor.execute(self.lane.backend, [Job([case])])
             if outcome.status == "timeout":
-                raise TimeoutError
+                hung.append(case)
             return outcome.status != "unsupported"
 
-        try:
-            return refused_features(accepts)
-        except (TimeoutError, StartError):
-            return set()
+        refused = refused_features(accepts)
+        return set() if hung else refused, hung

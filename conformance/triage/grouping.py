@@ -31,12 +31,13 @@ class Fault:
     symptoms: list[Symptom] = field(default_factory=list)
     shared: frozenset[str] = frozenset()  # the features of every one of its cases
 
-    def claims(self, failure: Failure) -> bool:
+    def claims(self, failure: Failure, directly: bool = False) -> bool:
         case = failure.case
         if bool(case.invalid) != bool(self.case.invalid):
             return False
         alike = any(own.gist == failure.symptom.gist for own in self.symptoms)
-        return alike and (not self.trigger or any(way.holds(case) for way in self.ways))
+        ways = self.ways[:1] if directly else self.ways
+        return alike and (not ways or any(way.holds(case) for way in ways))
 
     @property
     def ways(self) -> list[Trigger]:
@@ -45,7 +46,7 @@ class Fault:
     def explains(self, other: "Fault") -> bool:
         if not self.trigger or self.row["status"] != other.row["status"] or other.shows != "alone":
             return False
-        if self.claims(Failure(other.case, other.row, other.symptoms[0])):
+        if self.claims(Failure(other.case, other.row, other.symptoms[0]), directly=True):
             return True
         if not other.trigger:
             return False
@@ -128,7 +129,7 @@ def _look_behind(
             if shrinker.shed(spare):
                 continue
             small = Failure(shrinker.case, shrinker.row, suspect.symptom)
-            if any(own.claims(small) for own in faults):
+            if any(own.claims(small, directly=True) for own in faults):
                 continue
             if (other := _investigate(bench, small, deadline)).trigger:
                 moved = {name for name in fault.cases[1:] if other.claims(by_name[name])}
@@ -136,6 +137,8 @@ def _look_behind(
                 other.cases = sorted(moved)
                 fault.cases = [name for name in fault.cases if name not in moved]
                 _admit(faults, other)
+                if fault in faults:  # they are two, so the other's cases are no detour to this
+                    fault.detours = [way for way in fault.detours if not way.holds(other.case)]
 
 
 def _confirm(bench: Bench, case: Case, symptom: Symptom) -> Row | None:

@@ -79,16 +79,21 @@ def _checks(case: Case, row: Row) -> list[str]:
         return lines
     index = tuple(row["index"])
     flat = int(np.ravel_multi_index(index, op.output_shape)) if index else 0
-    tests = []
+    operand, tests, hole = row.get("operand", 0), [], ""
     with np.errstate(all="ignore"):
-        answers = Oracle(op, case.inputs()).answers(row.get("operand", 0), flat, divergent=True)
+        answers = Oracle(op, case.inputs()).answers(operand, flat, divergent=True)
         for answer in islice(answers, _MAX_ANSWERS):
             if all(own := list(map(_part_test, answer))):
                 tests.append(own[0] if len(own) == 1 else " and ".join(f"({t})" for t in own))
+            span = answer[0].allowed  # for integers, an interval only if it is saturation's
+            integer = len(answer) == 1 and answer[0].dtype.family == "integer"
+            if integer and span.low < int(row["actual"]) < span.high:
+                hole = f"got[{operand}] != {row['actual']}"
+    allowed = " or ".join(dict.fromkeys(tests))
     return [
         *lines,
         f"got = [result[{index}].item() for result in results]",
-        f"allowed = {' or '.join(dict.fromkeys(tests))}",
+        f"allowed = ({allowed}) and {hole}" if hole else f"allowed = {allowed}",
         f'assert allowed, f"at {list(index)}: {{got}}, where the spec gives {row["allowed"]}"',
     ]
 
