@@ -139,14 +139,13 @@ class Reduction:
         if not (pending.size and self.init_counts):
             return pending, reasons
 
-        counts = self.init_counts
         bare = {reason: self._totals(rule, self.identity) for reason, rule in self.rules.items()}
-        rest, step = pending, max(1, _CELLS // counts)
+        rest, step = pending, max(1, _CELLS // self.init_counts)
         wrong: list[int] = []
         while rest.size:
             pending, rest = rest[:step], rest[step:]
             for reason, rule in self.rules.items():
-                allowed = self._with_init(rule, select(bare[reason], pending), counts)
+                allowed = self._with_init(rule, select(bare[reason], pending), self.init_counts)
                 explained = np.asarray(self._admits(allowed, actual[pending, None]).any(axis=1))
                 pending = settle(reason or INIT_COUNT, explained)
             if pending.size and rest.size:

@@ -26,7 +26,7 @@ def stream(
     known: Callable[[Case], bool] = lambda _: False,
     refused: Set[str] = frozenset(),
 ) -> Iterator[Case]:
-    """No result feeds back into the stream, so it is the same on every machine."""
+    """The same arguments give the same cases on every machine, whatever their results are."""
     rng = Random(str(seed))
     tried: Counter[tuple[str, str]] = Counter()
     names: set[str] = set()
