@@ -121,8 +121,9 @@ COUNTED = frozenset(name for group in GROUPS.values() for name in group)
 # For limits and rules only: coverage and fuzzing do not count these.
 UNCOUNTED: dict[str, Callable[[Op], object]] = {
     "lone_window": _some_axis(lambda a: a.windows == 1 and a.padded > a.span),
+    "reduced_axis": _some_axis(lambda a: a.windows == 1 < a.window),
     "dilated_batch_axis": _some_axis(lambda a: a.window == a.stride == 1 < a.base_dilation),
-    "padded_unit_axis": _some_axis(lambda a: a.size == 1 and max(a.low, a.high) > 0),
+    "padded_unit_axis": _some_axis(lambda a: a.size == 1 and a.high > 0),
     "mixed_floats": lambda op: len({dtype for dtype in op.dtypes if dtype.inexact}) > 1,
     "zero_init": lambda op: any(init == 0 for init in op.init_arrays),
     "signature": lambda op: op.signature.written(),

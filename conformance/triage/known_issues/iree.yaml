@@ -110,7 +110,7 @@ issues:
   - id: iree-negative-max-is-zero
     backend: iree
     versions: "<3.13"
-    when: f32 or f64, max, negative, not unit_window
+    when: f32 or f64, max, negative, reduced_axis
     symptom: {status: mismatch, kind: value, actual: zero}
     reason: >
       IREE gives -0 as the max of negative floats. It happens where one window covers an axis that is

@@ -28,7 +28,7 @@ issues:
       jax: stride, padded_unit_axis, add or min or max, elements >= 4096 or outputs >= 4096
       jax-vmap: stride, padded_unit_axis, add or min or max, elements >= 2048 or outputs >= 2048
     symptom: {status: mismatch, kind: [value, nan, zero_sign]}
-    reason: On large strided inputs, XLA's CPU backend pads an axis of one element with that element.
+    reason: On large strided inputs, XLA's CPU backend fills the padding after an axis of one element with that element.
     example: {shape: [4096, 1], reducer: add, window_dimensions: [2, 1], window_strides: [2, 1], padding: [[0, 0], [0, 1]]}
 
   - id: xla-large-nan-dropped
