@@ -28,10 +28,10 @@ class Case:
     def inputs(self) -> list[Array]:
         op = self.op
         return [
-            generate(source, op.shape, dtype, self.seed * len(op.dtypes) + n)
+            generate(source, op, n, self.seed * len(op.dtypes) + n)
             if isinstance(source, str)
             else source
-            for n, (source, dtype) in enumerate(zip(self.data, op.dtypes, strict=True))
+            for n, source in enumerate(self.data)
         ]
 
     def arguments(self) -> list[Array]:

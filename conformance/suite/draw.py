@@ -241,7 +241,7 @@ def draw_op(rng: Random, avoided: Set[str] = frozenset()) -> Op:
 def draw_cases(rng: Random, op: Op, prefix: str) -> list[Case]:
     """A few data sets for one op, since compiling costs far more than running."""
     invalid = next(iter(violations(op)), None)
-    plain = [name for name in PATTERNS if name not in _SPECIAL]
+    plain = [name for name in PATTERNS if name not in (*_SPECIAL, "exact")]
     patterns = [rng.choice(("scattered", "random", "negative")), rng.choice(plain)]
     patterns += rng.sample(_SPECIAL, 3) if op.dtypes[0].inexact else ["extremes"]
     cases = []

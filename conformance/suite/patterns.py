@@ -1,4 +1,8 @@
-"""Named input data. Each value depends only on the pattern, the seed, the type and its position."""
+"""Named input data.
+
+Each value depends only on the pattern, the seed, the type and its position. The pattern `exact`
+also looks at the reducer and at how long the window is.
+"""
 
 import math
 from collections.abc import Callable
@@ -7,14 +11,40 @@ from typing import Any
 import numpy as np
 
 from conformance.spec.dtypes import Array, DType
-from conformance.spec.op import Shape
+from conformance.spec.op import Op
+
+
+def _terms_in_a_window(op: Op) -> int:
+    return math.prod(max(1, min(axis.window, axis.size)) for axis in op.axes)
+
+
+def needs_exact_data(op: Op) -> bool:
+    """Whether the window is so long that, on ordinary data, the bound could hide a lost term."""
+    terms = _terms_in_a_window(op)
+    for reducer, dtype in zip(op.reducers, op.accumulators, strict=True):
+        if reducer.name not in ("add", "mul", "logaddexp"):
+            continue
+        if not dtype.inexact:
+            loose = terms > 16  # `random` overflows from here on, and bools are all alike
+        elif reducer.name == "mul":
+            loose = terms >= 256 or terms**2 * dtype.roundoff >= 1 / 16  # it leaves the range
+        else:
+            loose = terms**2 * dtype.roundoff >= 1 / 16
+        if loose:
+            return True
+    return False
 
 
 class _Draw:
     """SplitMix64 of each position; NumPy's own generators may change between releases."""
 
-    def __init__(self, size: int, seed: int, dtype: DType) -> None:
-        self.size, self.dtype, self._stream = size, dtype, seed * 16
+    def __init__(self, op: Op, operand: int, seed: int) -> None:
+        self.size = math.prod(op.shape)
+        self.dtype = op.dtypes[operand]
+        self.accumulator = op.accumulators[operand]
+        self.reducer = op.reducers[operand].name
+        self.terms = _terms_in_a_window(op)
+        self._stream = seed * 16
 
     def bits(self) -> Array:
         self._stream += 1
@@ -91,6 +121,28 @@ def _units(draw: _Draw) -> Array:
     return draw.sprinkle(rare, draw.choice(1, 1, -1 if draw.signed else 1), 8)
 
 
+def _exact(draw: _Draw) -> Array:
+    """As dense as it can be while no partial result rounds or overflows."""
+
+    def about(count: float, marks: Array, background: Array) -> Array:
+        """About `count` marks in each window."""
+        return draw.sprinkle(marks, background, math.ceil(draw.terms / count))
+
+    signs = draw.choice(1, 1, -1 if draw.signed else 1)
+    wide = draw.accumulator
+    if wide.family == "bool":
+        neutral = int(draw.reducer in ("mul", "min", "and"))
+        return about(1, draw.choice(1 - neutral), draw.choice(neutral))
+    if draw.reducer == "add":
+        capacity = 1 / wide.roundoff if wide.inexact else wide.limits.max
+        return about(capacity / 2, signs, draw.choice(0))
+    if draw.reducer == "mul":
+        return about(2, draw.choice(2, 0.5) if wide.inexact else draw.choice(2), signs)
+    if draw.reducer == "logaddexp":
+        return about(2, draw.choice(0, 1, 2), draw.choice(-np.inf))
+    return _scattered(draw)
+
+
 _Pattern = Callable[[_Draw], Array]
 
 
@@ -108,6 +160,7 @@ PATTERNS: dict[str, _Pattern] = {
     "ties": lambda draw: draw.below(3),
     "sparse": _sparse,
     "units": _units,
+    "exact": _exact,
     "random": _random,
     "extremes": _extremes,
     "cancelling": _floats_only(_cancelling),
@@ -120,13 +173,15 @@ PATTERNS: dict[str, _Pattern] = {
 }
 
 
-def generate(pattern: str, shape: Shape, dtype: DType, seed: int) -> Array:
-    draw = _Draw(math.prod(shape), seed, dtype)
+def generate(pattern: str, op: Op, operand: int, seed: int) -> Array:
+    draw = _Draw(op, operand, seed)
     values = PATTERNS[pattern](draw)
-    if dtype.family == "bool":
+    if draw.dtype.family == "bool":
         values = values % 2
     with np.errstate(over="ignore"):
-        array = values.astype(dtype.numpy)
-    if dtype.family == "complex" and pattern not in ("count", "index", "ones", "units"):
+        array = values.astype(draw.dtype.numpy)
+    exact_product = pattern == "exact" and draw.reducer == "mul"
+    real_only = exact_product or pattern in ("count", "index", "ones", "units")
+    if draw.dtype.family == "complex" and not real_only:
         array.imag = PATTERNS[pattern](draw)
-    return array.reshape(shape)
+    return array.reshape(op.shape)
