@@ -179,6 +179,22 @@ class Wide(Plain):
 
 
 @legal
+class Kahan(Plain):
+    """Compensated summation, with a plain sum where that leaves the finite numbers."""
+
+    def total(self, name, window, init, places):
+        plain = super().total(name, window, init, places)
+        if name != "add" or not is_float(init):
+            return plain
+        total, lost = np.full(window.shape[1], init), np.zeros_like(plain)
+        for values in window:
+            term = values - lost
+            following = total + term
+            total, lost = following, (following - total) - term
+        return np.where(np.isfinite(total), total, plain)
+
+
+@legal
 class InitOnce(Plain):
     """Skips padding and holes, as XLA does."""
 

@@ -7,6 +7,7 @@ from helpers import case
 from hypothesis import given
 from hypothesis import strategies as st
 
+from conformance.spec.differences import TOLERABLE
 from conformance.spec.judge import Oracle
 
 NAN, INF, MAX = np.nan, np.inf, float(np.finfo("f4").max)
@@ -45,11 +46,11 @@ def test_reference(own, right):
     [
         (case([1, 2, 3], [3], **PADDED), [11, 13, 16], "divergent: init"),
         (case([1, 2, 3], [3], **PADDED), [41, 33, 36], "divergent: init"),
-        (case([1, 2, 3], [3], **PADDED), [1, 3, 6], "value"),
+        (case([1, 2, 3], [3], **PADDED), [1, 3, 6], "init"),
         (case([1, 2, 3], [3], **PADDED), [11, 13, 17], "value"),
         (case([2, 5], [2], "mul", init=3, dtype="i32"), [90], "divergent: init"),
-        (case([2, 5], [2], "mul", init=3, dtype="i32"), [10], "value"),
-        (case([1, 2], [2], "max", init=9), [2], "value"),
+        (case([2, 5], [2], "mul", init=3, dtype="i32"), [10], "init"),
+        (case([1, 2], [2], "max", init=9), [2], "init"),
         (case([100, 100], [2], dtype="i8"), [127], "divergent: integer overflow"),
         (case([100, 100], [2], dtype="i8"), [5], "value"),
         (case([100, 100, -100, -100], [4], dtype="i8"), [-73], "divergent: integer overflow"),
@@ -71,11 +72,11 @@ def test_reference(own, right):
         (case([-0.0, 0.0], [2], "min"), [0.0], "zero_sign"),
         (case([-1, 0], [2], "mul"), [0.0], "zero_sign"),
         (case([5, NAN, 1], [3], "max"), [5], "nan"),
-        (case([-INF, -INF], [2], "max"), [-MAX], "value"),
+        (case([-INF, -INF], [2], "max"), [-MAX], "infinity"),
         (case([INF, 1], [2]), [NAN], "nan"),
-        (case([INF, 1], [2]), [MAX], "value"),
+        (case([INF, 1], [2]), [MAX], "infinity"),
         (case([INF, -INF], [2]), [INF], "nan"),
-        (case([MAX, MAX], [2]), [MAX], "value"),
+        (case([MAX, MAX], [2]), [MAX], "infinity"),
         (case([MAX, 1], [2]), [INF], "value"),
         (case([MAX, MAX, -MAX], [3]), [INF], "pass"),
         (case([MAX, MAX, -MAX], [3]), [MAX], "pass"),
@@ -85,13 +86,22 @@ def test_reference(own, right):
         (case([1e8, 1, -1e8], [3]), [100], "value"),
         (case([1000, 2000, 3000], [3]), [6000.0005], "value"),
         (case([3, 5, 7], [3], "mul"), [105.00001], "value"),
-        (case([1e30, 1e30, 1e-30], [3], "mul"), [INF], "pass"),
+        (case([1e30, 1e30, 1e-30], [3], "mul"), [INF], "divergent: rounding"),
         (case([1e30, 1e30, 1e-30], [3], "mul"), [1e29], "value"),
         (case([2047, 2047], [2], dtype="f16"), [4096], "value"),
         (case([1e-30, 1e-30, 1e30, 1e30], [4], "mul"), [12345], "value"),
         (case([2**-8, 2**-8, 256, 256], [4], "mul", dtype="f16"), [0.5], "value"),
         (case([2**-8, 2**-8, 256, 256], [4], "mul", dtype="f16"), [0], "divergent: flushed"),
         (case([200, 100], [2], dtype="u8"), [0], "value"),
+        (case([-64, 2], [2], "mul", dtype="i8"), [127], "value"),
+        (case([-64, 3], [2], "mul", dtype="i8"), [-128], "divergent: integer overflow"),
+        (case([1e-40, -1], [2], "max"), [5e-41], "value"),
+        (case("ones", [300], shape=[300], dtype="bf16"), [-100], "value"),
+        (case("ones", [300], shape=[300], dtype="bf16"), [100], "value"),
+        (case("ones", [300], shape=[300], dtype="bf16"), [256], "divergent: rounding"),
+        (case("ones", [300], shape=[300], dtype="bf16"), [300], "pass"),
+        (case([-1, -2], [2], dtype="i8", accumulator="u32"), [2**32 - 3], "pass"),
+        (case([257, 1], [2], "max", dtype="f16", accumulator="bf16"), [256], "pass"),
         (case([0, 0], [2], "logaddexp"), [0.6932], "value"),
         (case(["1+2j", "3+4j"], [2], "mul", dtype="c64"), [-5 + 10.000001j], "value"),
     ],
@@ -114,7 +124,37 @@ def test_ties_of_joint_reducers():
     assert judge(case(data, [3], "argmax"), [7], [2]).status == "pass"
     assert judge(case(data, [3], "argmax"), [7], [5]).operand == 1
     verdicts = [judge(case(data, [3], "select_ge"), [7], [p]).status for p in (5, 2, 0)]
-    assert verdicts == ["pass", "pass", "mismatch"]
+    assert verdicts == ["pass", "divergent", "mismatch"]
+
+
+def test_a_constant_does_not_pass_for_a_global_sum():
+    own = case("random", [1, 512, 512, 1], shape=[1, 512, 512, 3])
+    assert judge(own, np.full((1, 1, 1, 3), -100)).status != "pass"
+    tight = case("exact", [1, 512, 512, 1], shape=[1, 512, 512, 3])
+    (right,) = Oracle(tight.op, tight.inputs()).reference
+    assert judge(tight, right + 1).status == "mismatch"
+
+
+@pytest.mark.parametrize(
+    ("own", "actual", "kind"),
+    [
+        (case([5, NAN], [2], "max"), [5], "nan"),
+        (case([-INF, -INF], [2], "max"), [-MAX], "infinity"),
+        (case([-0.0, 0.0], [2], "max"), [-0.0], "zero_sign"),
+        (case([1, 2], [2], init=10), [3], "init"),
+    ],
+)
+def test_only_the_named_kind_is_tolerated(own, actual, kind):
+    oracle, outputs = Oracle(own.op, own.inputs()), [np.array(actual, "f4")]
+    assert oracle.judge(outputs, [kind]).status == "divergent"
+    assert oracle.judge(outputs, set(TOLERABLE) - {kind}).status == "mismatch"
+
+
+def test_a_made_up_nan_is_never_tolerated():
+    own = case([1, 2], [2], "max")
+    assert (
+        Oracle(own.op, own.inputs()).judge([np.array([NAN], "f4")], TOLERABLE).status == "mismatch"
+    )
 
 
 @given(

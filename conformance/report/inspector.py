@@ -31,8 +31,10 @@ def inspection(case: Case, rows: list[Row]) -> dict[str, Any] | None:
 
     wrong: list[set[tuple[int, int]]] = []
     for row, arrays in zip(rows, outputs, strict=True):
-        found = oracle.wrong_elements(arrays)[0] if arrays and row["status"] == "mismatch" else {}
-        wrong.append({(n, flat) for n, flats in found.items() for flat in flats.tolist()})
+        found = oracle.review(arrays)[0] if arrays and row["status"] == "mismatch" else {}
+        wrong.append(
+            {(way.operand, flat) for way, flats in found.items() for flat in flats.tolist()}
+        )
         if "index" in row and row["status"] == "mismatch":
             wrong[-1].add(first(row))
     firsts = list(dict.fromkeys(map(first, flagged)))

@@ -9,7 +9,7 @@ from conformance.errors import counted
 from conformance.runner.folder import RunFolder
 from conformance.runner.rows import Row, failed
 from conformance.spec.features import COUNTED
-from conformance.spec.judge import STATUSES
+from conformance.spec.verdict import Status
 from conformance.triage.diff import CHANGES
 
 
@@ -77,7 +77,7 @@ class Overview:
     def statuses(self) -> list[str]:
         """The statuses that occur."""
         seen = {status for tally in self.tallies.values() for status in tally.statuses}
-        return [status for status in STATUSES if status in seen or status == "pass"]
+        return [status for status in Status if status in seen or status == "pass"]
 
     @property
     def totals(self) -> dict[str, int]:

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 
 from conformance.errors import InputError
 from conformance.runner.rows import Row
-from conformance.spec.judge import STATUSES
+from conformance.spec.verdict import Status
 from conformance.suite.case import Case
 from conformance.suite.document import Node
 from conformance.suite.loader import from_fields, is_run_folder
@@ -128,7 +128,7 @@ class RunFolder:
         for number, line in self._lines("results.jsonl"):
             if line.partition(b', "id": ')[0] in starts if starts else line.strip():
                 row = self._parse(line, place := f"results.jsonl:{number}", _ROW_KEYS)
-                if row["status"] not in STATUSES:
+                if row["status"] not in list(Status):
                     raise InputError(f"{self.path / place}: damaged: no status {row['status']!r}")
                 yield row
 

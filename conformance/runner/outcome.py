@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 from conformance.backends.backend import Backend
 from conformance.spec.dtypes import Array
-from conformance.spec.judge import Oracle, Verdict
+from conformance.spec.judge import Oracle
+from conformance.spec.verdict import Verdict
 from conformance.suite.case import Case
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from conformance.runner.outcome import Result
 from conformance.spec.dtypes import Array
-from conformance.spec.judge import FAILURES
+from conformance.spec.verdict import Status
 from conformance.suite.case import Case, full_fields
 
 Row = dict[str, Any]
@@ -69,7 +69,7 @@ def blamed_case(case: Case, row: Row) -> Case:
 
 
 def failed(row: Row) -> bool:
-    return row["status"] in FAILURES
+    return Status(row["status"]).is_failure
 
 
 def is_new_failure(row: Row) -> bool:

@@ -23,8 +23,7 @@ class Allowed:
     def admits(self, actual: Array, dtype: DType) -> Array:
         admitted = (self.low <= actual) & (actual <= self.high)
         lowest, highest = dtype.range
-        if self.top is not False:
-            admitted |= self.top & (actual == highest) | self.bottom & (actual == lowest)
+        admitted |= self.top & (actual == highest) | self.bottom & (actual == lowest)
         if dtype.inexact:
             admitted |= self.nan & np.isnan(actual)
             admitted &= (actual != 0) | (self.zero_sign * sign_of(actual) >= 0)

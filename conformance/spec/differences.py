@@ -1,53 +1,85 @@
 """The ways in which an element can differ from the reference."""
 
+from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
 
 from conformance.spec.dtypes import Array, DType, parts
 
-KINDS = ("value", "nan", "zero_sign", "shape", "dtype")
+
+class Kind(StrEnum):
+    VALUE = "value"
+    NAN = "nan"
+    ZERO_SIGN = "zero_sign"
+    INFINITY = "infinity"  # the type's finite limit in place of an infinity
+    INIT = "init"  # what leaving init out gives
+    SHAPE = "shape"
+    DTYPE = "dtype"
+
+
+TOLERABLE = (Kind.NAN, Kind.INFINITY, Kind.ZERO_SIGN, Kind.INIT)
+# From the plainest to the strangest.
 VALUE_CLASSES = ("finite", "zero", "limit", "inf", "nan")
 
 
 class Difference(NamedTuple):
     """One way in which a result is wrong, with the classes of the two values."""
 
-    kind: str
+    kind: Kind
     expected: str = ""
     actual: str = ""
     operand: int = 0
 
+    @property
+    def broad_kind(self) -> Kind:
+        """The kind that `init` or `infinity` is a special case of."""
+        if self.kind not in (Kind.INIT, Kind.INFINITY):
+            return self.kind
+        return Kind.NAN if "nan" in (self.expected, self.actual) else Kind.VALUE
 
-def _classes(values: Array, dtype: DType) -> Array:
+
+def _value_classes(values: Array, dtype: DType) -> Array:
     """Each value's place in VALUE_CLASSES; for a complex one, that of its stranger part."""
-    codes = []
+    by_part = []
     for part in parts(values):
-        tests = [part == 0]
+        tests = {"zero": part == 0}
         if dtype.family != "bool":
-            limits = dtype.limits
-            tests += [(part != 0) & ((part == limits.max) | (part == limits.min))]
-            tests += [np.isinf(part), np.isnan(part)]
-        codes.append(np.select(tests, range(1, len(tests) + 1)))
-    strangest = np.maximum(codes[0], codes[-1])
-    return np.where(strangest == 1, np.minimum(codes[0], codes[-1]), strangest)
+            at_limit = (part == dtype.limits.max) | (part == dtype.limits.min)
+            tests |= {"limit": at_limit, "inf": np.isinf(part), "nan": np.isnan(part)}
+        by_part.append(np.select(list(tests.values()), list(map(VALUE_CLASSES.index, tests))))
+    strangest, plainest = np.maximum(by_part[0], by_part[-1]), np.minimum(by_part[0], by_part[-1])
+    # A complex number is zero only if both parts are.
+    return np.where(strangest == VALUE_CLASSES.index("zero"), plainest, strangest)
 
 
-def difference_codes(right: Array, actual: Array, dtype: DType) -> Array:
-    """A number below 100 for each element. Those with the same one differ in the same way."""
-    with np.errstate(all="ignore"):
-        wanted, got = _classes(right, dtype), _classes(actual, dtype)
-        opposite = (parts(right)[0] < 0) != (parts(actual)[0] < 0)
-        got[opposite & (got == VALUE_CLASSES.index("limit"))] = 0  # that is no clamping
-        return (wanted * 10 + got) * 2 + (right == actual)
+def group_by_difference(
+    right: Array, actual: Array, lacks_init: Array, dtype: DType, operand: int
+) -> dict[Difference, Array]:
+    """The positions of the elements that differ in each way, in the order of their first ones."""
+    wanted, got = _value_classes(right, dtype), _value_classes(actual, dtype)
+    other_sign = (parts(right)[0] < 0) != (parts(actual)[0] < 0)
+    got[other_sign & (got == VALUE_CLASSES.index("limit"))] = 0  # that is no clamping
+
+    traits = (wanted, got, right == actual, lacks_init)
+    codes = np.ravel_multi_index(traits, (len(VALUE_CLASSES), len(VALUE_CLASSES), 2, 2))
+    groups: dict[Difference, Array] = {}
+    for first in np.sort(np.unique(codes, return_index=True)[1]):
+        classes = VALUE_CLASSES[wanted[first]], VALUE_CLASSES[got[first]]
+        kind = _kind(classes, bool(right[first] == actual[first]), bool(lacks_init[first]))
+        difference = Difference(kind, *classes, operand)
+        positions = np.flatnonzero(codes == codes[first])
+        if difference in groups:
+            positions = np.union1d(groups[difference], positions)
+        groups[difference] = positions
+    return groups
 
 
-def differences(right: Array, actual: Array, dtype: DType, operand: int) -> list[Difference]:
-    """Each way once, in the order of its first element."""
-    codes = difference_codes(right, actual, dtype)
-    found = []
-    for code in codes[np.sort(np.unique(codes, return_index=True)[1])].tolist():
-        classes = VALUE_CLASSES[code // 20], VALUE_CLASSES[code // 2 % 10]
-        kind = "nan" if "nan" in classes else "zero_sign" if code % 2 else "value"
-        found.append(Difference(kind, *classes, operand))
-    return found
+def _kind(classes: tuple[str, str], compare_equal: bool, lacks_init: bool) -> Kind:
+    if lacks_init and not compare_equal:
+        return Kind.INIT
+    if "nan" in classes:
+        return Kind.NAN
+    if compare_equal:
+        return Kind.ZERO_SIGN
+    return Kind.INFINITY if classes == ("inf", "limit") else Kind.VALUE

@@ -1,43 +1,21 @@
 """The reference result, and the verdict on a backend's."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from conformance.errors import counted
 from conformance.spec.allowed import Allowed
-from conformance.spec.differences import Difference, differences
-from conformance.spec.dtypes import Array, DType, format_value, identical
+from conformance.spec.differences import Difference, Kind
+from conformance.spec.dtypes import Array, DType, format_value
 from conformance.spec.op import Op
 from conformance.spec.reduction import Reduction
 from conformance.spec.selection import Selection
+from conformance.spec.verdict import Status, Verdict
 
-STATUSES = (
-    "pass",
-    "divergent",
-    "unsupported",
-    "mismatch",
-    "error",
-    "crash",
-    "timeout",
-    "accepted_invalid",
-)
-FAILURES = STATUSES[3:]
-
-
-@dataclass(frozen=True)
-class Verdict:
-    status: str
-    detail: str = ""
-    differences: tuple[Difference, ...] = ()  # that of the first wrong element comes first
-    exact: bool = False  # the result is the reference, bit for bit
-    operand: int = 0
-    index: tuple[int, ...] | None = None
-    expected: str = ""
-    actual: str = ""
-    allowed: str = ""
+_DESCRIBED_ANSWERS = 4
 
 
 class Part(NamedTuple):
@@ -49,11 +27,16 @@ class Part(NamedTuple):
     allowed: Allowed
 
 
+class Place(NamedTuple):
+    operand: int
+    element: int  # a flat index
+
+
 class Oracle:
     """Knows every result that the spec allows for one valid op on one set of inputs."""
 
     def __init__(self, op: Op, inputs: Sequence[Array]) -> None:
-        self.op = op
+        self.op, self._inputs = op, inputs
         self._groups: list[Reduction | Selection] = []
         with np.errstate(all="ignore"):
             for n in range(1 if op.joint else len(inputs)):
@@ -65,36 +48,55 @@ class Oracle:
             flat = [array for group in self._groups for array in group.reference]
         self.reference = [array.reshape(op.output_shape) for array in flat]
 
-    def judge(self, outputs: Sequence[Array]) -> Verdict:
+    def judge(self, outputs: Sequence[Array], tolerated: Collection[Kind] = ()) -> Verdict:
+        """A mismatch that is wrong only in tolerated ways is `divergent`."""
         if misfit := self._misfit(outputs):
             return misfit
         pairs = zip(outputs, self.reference, strict=True)
         if all(np.array_equal(_bits(actual), _bits(right)) for actual, right in pairs):
-            return Verdict("pass", exact=True)
-        wrong, reasons = self.wrong_elements(outputs)
-        if not wrong and not reasons:
-            return Verdict("pass")
-        ways: list[Difference] = []
-        for operand, indices in wrong.items():
-            right, actual = self.reference[operand].flat[indices], outputs[operand].flat[indices]
-            ways += differences(right, actual, self.op.accumulators[operand], operand)
-        places = [(operand, int(indices[0])) for operand, indices in wrong.items()]
-        operand, index = (places or list(reasons.values()))[0]
-        return Verdict(
-            "mismatch" if wrong else "divergent",
-            "" if wrong else "; ".join(reasons),
-            tuple(dict.fromkeys(ways)),
+            return Verdict(Status.PASS, exact=True)
+
+        wrong_elements, reasons = self.review(outputs)
+        wrong: dict[Difference, Place] = {}
+        for difference, elements in wrong_elements.items():
+            first = Place(difference.operand, int(elements[0]))
+            if kind := self._tolerated_as(difference, tolerated):
+                reasons.setdefault(f"a tolerated mismatch of kind {kind}", first)
+            else:
+                wrong[difference] = first
+        if wrong:
+            differences = tuple(sorted(wrong, key=wrong.__getitem__))
+            verdict = Verdict(Status.MISMATCH, differences=differences)
+            return self._pointing_at(wrong[differences[0]], verdict, outputs)
+        if reasons:
+            verdict = Verdict(Status.DIVERGENT, "; ".join(reasons))
+            return self._pointing_at(next(iter(reasons.values())), verdict, outputs)
+        return Verdict(Status.PASS)
+
+    def _tolerated_as(self, difference: Difference, tolerated: Collection[Kind]) -> Kind | None:
+        if difference.actual == "nan":
+            op, n = self.op, difference.operand
+            finite = np.isfinite(self._inputs[n]).all() and not np.isnan(op.init_arrays[n])
+            if finite:  # that NaN is made up, whatever the backend does with real ones
+                return None
+        kinds = (difference.kind, difference.broad_kind)
+        return next((kind for kind in kinds if kind in tolerated), None)
+
+    def _pointing_at(self, place: Place, verdict: Verdict, outputs: Sequence[Array]) -> Verdict:
+        operand, element = place
+        return replace(
+            verdict,
             operand=operand,
-            index=tuple(map(int, np.unravel_index(index, self.op.output_shape))),
-            expected=format_value(self.reference[operand].flat[index]),
-            actual=format_value(outputs[operand].flat[index]),
-            allowed=self.describe(operand, index),
+            index=tuple(map(int, np.unravel_index(element, self.op.output_shape))),
+            expected=format_value(self.reference[operand].flat[element]),
+            actual=format_value(outputs[operand].flat[element]),
+            allowed=self.describe(operand, element),
         )
 
     def _misfit(self, outputs: Sequence[Array]) -> Verdict | None:
-        def misfit(kind: str, right: object, actual: object, operand: int = 0) -> Verdict:
+        def misfit(kind: Kind, right: object, actual: object, operand: int = 0) -> Verdict:
             return Verdict(
-                "mismatch",
+                Status.MISMATCH,
                 differences=(Difference(kind, operand=operand),),
                 operand=operand,
                 expected=str(right),
@@ -103,50 +105,42 @@ class Oracle:
 
         if len(outputs) != len(self.reference):
             wanted, got = (counted(len(arrays), "array") for arrays in (self.reference, outputs))
-            return misfit("shape", f"of {wanted}", f"of {got}")
+            return misfit(Kind.SHAPE, f"of {wanted}", f"of {got}")
         for operand, (actual, right) in enumerate(zip(outputs, self.reference, strict=True)):
             if actual.shape != right.shape:
-                return misfit("shape", list(right.shape), list(actual.shape), operand)
+                return misfit(Kind.SHAPE, list(right.shape), list(actual.shape), operand)
             if actual.dtype != right.dtype:
-                return misfit("dtype", right.dtype, actual.dtype, operand)
+                return misfit(Kind.DTYPE, right.dtype, actual.dtype, operand)
         return None
 
-    def wrong_elements(
-        self, outputs: Sequence[Array]
-    ) -> tuple[dict[int, Array], dict[str, tuple[int, int]]]:
-        """Flat indices by operand; and reasons for divergence, each with an (operand, index)."""
-        wrong: dict[int, Array] = {}
-        reasons: dict[str, tuple[int, int]] = {}
+    def review(self, outputs: Sequence[Array]) -> tuple[dict[Difference, Array], dict[str, Place]]:
+        """The wrong elements by how they differ; and a place for each reason for divergence."""
+        wrong: dict[Difference, Array] = {}
+        reasons: dict[str, Place] = {}
         with np.errstate(all="ignore"):
             for group in self._groups:
-                flat = [outputs[n].reshape(-1) for n in group.operands]
-                indices, excuses = group.check(flat)
-                reasons |= {reason: (group.operands[0], at) for reason, at in excuses.items()}
-                # A wrong pair is put down to its key, unless the key is right.
-                for n, actual, right in zip(group.operands, flat, group.reference, strict=True):
-                    blamed = ~identical(actual[indices], right[indices])
-                    if blamed.any():
-                        wrong[n] = indices[blamed]
-                    indices = indices[~blamed]
+                review = group.review([outputs[n].reshape(-1) for n in group.operands])
+                wrong |= review.wrong
+                for reason, element in review.divergent.items():
+                    reasons.setdefault(reason, Place(group.operands[0], element))
         return wrong, reasons
 
-    def answers(self, operand: int, index: int, divergent: bool) -> Iterator[list[Part]]:
+    def answers(self, operand: int, element: int, divergent: bool) -> Iterator[list[Part]]:
         """The results that one element may have, and if asked the divergent ones too."""
         group = next(group for group in self._groups if operand in group.operands)
-        labels = [
-            (n, dtype, component)
-            for n in group.operands
-            for dtype in [self.op.accumulators[n]]
-            for component in (("real", "imag") if dtype.family == "complex" else ("",))
-        ]
-        for sets in group.answers(index, divergent):
-            yield [Part(*label, own) for label, own in zip(labels, sets, strict=True)]
+        labels = []
+        for n in group.operands:
+            dtype = self.op.accumulators[n]
+            components = ("real", "imag") if dtype.family == "complex" else ("",)
+            labels += [(n, dtype, component) for component in components]
+        for sets in group.answers(element, divergent):
+            yield [Part(*label, allowed) for label, allowed in zip(labels, sets, strict=True)]
 
-    def describe(self, operand: int, index: int) -> str:
+    def describe(self, operand: int, element: int) -> str:
         choices: dict[str, None] = {}
         with np.errstate(all="ignore"):
-            for answer in self.answers(operand, index, divergent=False):
-                if len(choices) == 4:
+            for answer in self.answers(operand, element, divergent=False):
+                if len(choices) == _DESCRIBED_ANSWERS:
                     return " or ".join([*choices, "others"])
                 words = [part.allowed.describe(part.dtype) for part in answer]
                 choices[words[0] if len(words) == 1 else f"({', '.join(words)})"] = None

@@ -1,37 +1,37 @@
 """The oracle for reducers that pick one element of the window by comparing keys."""
 
-from collections import Counter
 from collections.abc import Iterator
-from functools import reduce
+from functools import cached_property, reduce
 
 import numpy as np
 
 from conformance.spec.allowed import Allowed, exactly
-from conformance.spec.differences import difference_codes
+from conformance.spec.bounds.choice import FLUSH, TIE, subnormal_below
+from conformance.spec.differences import Difference, group_by_difference
 from conformance.spec.dtypes import Array, identical, parts
 from conformance.spec.op import Op
-from conformance.spec.reduction import FLUSH
+from conformance.spec.review import Review
 from conformance.spec.windows import fold, pad, sources
 
 _ENOUGH = 64  # wrong elements that differ in the same way
+_INIT = -1  # its place in a pool, which is also where `sources` points for padding and holes
 
 
 class Selection:
     """Joint reducers, and complex min and max, which compare (real, imaginary).
 
-    Any of the equally good elements may be picked. With a NaN key in the window, comparing is no
-    longer associative, so any element may be.
+    Each operand has a pool: its elements in row-major order, and then its init. A pick is a place
+    in the pools. A NaN key makes comparing non-associative, so its window allows any pick.
     """
 
     def __init__(self, op: Op, operands: tuple[int, ...], inputs: list[Array]) -> None:
         self.op, self.operands = op, operands
         self.reducer = op.reducers[operands[0]]
-        # Init comes last, which is where the -1 of `sources` points.
         self.pools = [
             np.append(inputs[n], op.init_arrays[n]).astype(op.accumulators[n].numpy)
             for n in operands
         ]
-        self.reference = self._best()
+        self.reference = self._best(with_init=True)
 
     def _keys(self, pools: list[Array]) -> list[Array]:
         """Sort keys, most significant first; the least is the best."""
@@ -40,66 +40,120 @@ class Selection:
             keys = [-key if key.dtype.kind == "f" else ~key for key in keys]
         return [*keys, pools[1]] if self.reducer.indexed else keys
 
-    def _best(self) -> list[Array]:
-        order = np.lexsort(self._keys(self.pools)[::-1])
-        places = np.argsort(order)
-        padded = pad(self.op, places[:-1].reshape(self.op.shape), places[-1])
-        best = order[np.minimum(fold(self.op, np.minimum, padded), places[-1])]
-        return [pool[best] for pool in self.pools]
+    def _best(self, with_init: bool) -> list[Array]:
+        """Each window's best pick. Among equals that is the first, and init comes first of all."""
+        is_element = np.arange(self.pools[0].size) < self.pools[0].size - 1
+        best_first = np.lexsort([is_element, *self._keys(self.pools)[::-1]])
+        if not with_init:
+            best_first = np.append(best_first[is_element[best_first]], is_element.size - 1)
+        ranks = np.argsort(best_first)
+        padded = pad(self.op, ranks[:_INIT].reshape(self.op.shape), ranks[_INIT])
+        picks = best_first[np.minimum(fold(self.op, np.minimum, padded), ranks[_INIT])]
+        return [pool[picks] for pool in self.pools]
 
-    def _flushed(self, arrays: list[Array]) -> list[Array]:
-        flushed = [array.copy() for array in arrays]
-        for n, array in zip(self.operands, flushed, strict=True):
-            dtype = self.op.dtypes[n]
+    @cached_property
+    def _flushed_pools(self) -> list[Array]:
+        flushed = [pool.copy() for pool in self.pools]
+        for n, pool in zip(self.operands, flushed, strict=True):
+            source, dtype = self.op.dtypes[n], self.op.accumulators[n]
             if dtype.inexact:
-                real = array.view(array.real.dtype)
-                real[np.abs(real) < dtype.limits.tiny] = 0
+                reals = pool.view(pool.real.dtype)
+                subnormal = np.abs(reals.astype(np.float64)) < subnormal_below(source, dtype)
+                reals[subnormal] *= 0  # which keeps the sign
         return flushed
 
-    def _candidates(self, index: int, flush: bool) -> list[Array]:
-        members = np.append(sources(self.op, index), -1)
-        pools = [pool[members] for pool in self.pools]
-        pools = self._flushed(pools) if flush else pools
-        keys = self._keys(pools)
-        best = np.ones(members.size, bool)
-        if not any(np.isnan(key).any() for key in keys):
-            for key in keys:
-                best &= key == key[best].min()
-        return [pool[best] for pool in pools]
+    def _window(self, element: int) -> Array:
+        """The window's places in order, and then init, which may also be applied last."""
+        return np.append(sources(self.op, element), _INIT)
 
-    def _explains(self, outputs: list[Array], index: int, flush: bool) -> bool:
-        picked = [output[index : index + 1] for output in outputs]
-        picked = self._flushed(picked) if flush else picked
-        candidates = self._candidates(index, flush)
-        return bool(reduce(np.logical_and, map(identical, candidates, picked)).any())
+    def _tied_picks(self, window: Array, pools: list[Array]) -> Array:
+        """The places in a window that nothing beats."""
+        keys = self._keys([pool[window] for pool in pools])
+        unbeaten = np.ones(window.size, bool)
+        for key in keys:
+            if np.isnan(key[unbeaten]).any():
+                break
+            unbeaten &= key == key[unbeaten].min()
+        # A complex min or max may also let a NaN in either part win.
+        return window[unbeaten | reduce(np.logical_or, map(np.isnan, keys))]
 
-    def _holds_subnormal(self, index: int) -> bool:
-        pools = [pool[np.append(sources(self.op, index), -1)] for pool in self.pools]
-        pairs = zip(pools, self._flushed(pools), strict=True)
-        return any(((pool != flushed) & (pool == pool)).any() for pool, flushed in pairs)
+    def _passing_picks(self, window: Array) -> Array:
+        tied = self._tied_picks(window, self.pools)
+        keeps_the_first = self.reducer.compare in ("GE", "LE")
+        if not keeps_the_first or np.isnan(self.pools[0][window]).any():
+            return tied
+        # The spec fixes the order of the window's elements, but init may be applied anywhere.
+        return np.append(tied[0], tied[tied == _INIT][:1])
 
-    def check(self, outputs: list[Array]) -> tuple[Array, dict[str, int]]:
-        same = reduce(np.logical_and, map(identical, outputs, self.reference))
-        differing = np.flatnonzero(~same)
-        codes = [
-            difference_codes(right[differing], actual[differing], self.op.accumulators[n]).tolist()
-            for n, right, actual in zip(self.operands, self.reference, outputs, strict=True)
+    def _holds_subnormal(self, window: Array) -> bool:
+        pairs = zip(self.pools, self._flushed_pools, strict=True)
+        return any(not identical(pool[window], flushed[window]).all() for pool, flushed in pairs)
+
+    def _is_among(self, picked: list[Array], picks: Array) -> bool:
+        same = [
+            identical(pool[picks], value) for pool, value in zip(self.pools, picked, strict=True)
         ]
-        wrong: list[int] = []
-        reasons: dict[str, int] = {}
-        seen = Counter[tuple[int, ...]]()
-        for index, way in zip(differing.tolist(), zip(*codes, strict=True), strict=True):
-            if seen[way] == _ENOUGH or self._explains(outputs, index, flush=False):
-                continue
-            if self._holds_subnormal(index) and self._explains(outputs, index, flush=True):
-                reasons.setdefault(FLUSH, index)
-            else:
-                wrong.append(index)
-                seen[way] += 1
-        return np.array(wrong, np.int64), reasons
+        return bool(reduce(np.logical_and, same).any())
 
-    def answers(self, index: int, divergent: bool) -> Iterator[list[Allowed]]:
-        for flush in (False, True) if divergent and self._holds_subnormal(index) else (False,):
-            columns = [part for pool in self._candidates(index, flush) for part in parts(pool)]
-            for row in zip(*columns, strict=True):
-                yield [exactly(value) for value in row]
+    def _is_among_flushed(self, picked: list[Array], window: Array) -> bool:
+        """Subnormals compare as zero. Each part of the pick comes out as it is, or flushed."""
+        picks = self._tied_picks(window, self._flushed_pools)
+        same = np.ones(picks.size, bool)
+        for pool, flushed, value in zip(self.pools, self._flushed_pools, picked, strict=True):
+            columns = zip(parts(pool[picks]), parts(flushed[picks]), parts(value), strict=True)
+            for original, after_flushing, actual in columns:
+                same &= identical(original, actual) | (after_flushing == actual)
+        return bool(same.any())
+
+    def review(self, outputs: list[Array]) -> Review:
+        review = Review()
+        for difference, suspects in self._by_difference(outputs).items():
+            wrong = []
+            for element in suspects.tolist():
+                picked = [output[element : element + 1] for output in outputs]
+                window = self._window(element)
+                if self._is_among(picked, self._passing_picks(window)):
+                    continue
+                if self._is_among(picked, self._tied_picks(window, self.pools)):
+                    review.divergent.setdefault(TIE, element)
+                elif self._holds_subnormal(window) and self._is_among_flushed(picked, window):
+                    review.divergent.setdefault(FLUSH, element)
+                else:
+                    wrong.append(element)
+                    if len(wrong) == _ENOUGH:
+                        break
+            if wrong:
+                review.wrong[difference] = np.array(wrong)
+        return review
+
+    def _by_difference(self, outputs: list[Array]) -> dict[Difference, Array]:
+        """The elements that are not the reference. A wrong key is blamed before its payload."""
+        lacks_init = np.zeros(outputs[0].size, bool)
+        if any(self.op.inits[n] != self.op.identities[n] for n in self.operands):
+            lacks_init = reduce(
+                np.logical_and, map(identical, outputs, self._best(with_init=False))
+            )
+        groups: dict[Difference, Array] = {}
+        unblamed = np.ones(outputs[0].size, bool)
+        for n, right, actual in zip(self.operands, self.reference, outputs, strict=True):
+            blamed = np.flatnonzero(unblamed & ~identical(right, actual))
+            unblamed[blamed] = False
+            found = group_by_difference(
+                right[blamed], actual[blamed], lacks_init[blamed], self.op.accumulators[n], n
+            )
+            groups |= {difference: blamed[positions] for difference, positions in found.items()}
+        return groups
+
+    def answers(self, element: int, divergent: bool) -> Iterator[list[Allowed]]:
+        """One element's allowed results, and if asked the divergent ones."""
+        window = self._window(element)
+        choices = [(self.pools, self._passing_picks(window))]
+        if divergent:
+            choices.append((self.pools, self._tied_picks(window, self.pools)))
+        if divergent and self._holds_subnormal(window):
+            picks = self._tied_picks(window, self._flushed_pools)
+            choices += [(self.pools, picks), (self._flushed_pools, picks)]
+        for pools, picks in choices:
+            columns = [part for pool in pools for part in parts(pool[picks])]
+            for values in zip(*columns, strict=True):
+                yield [exactly(value) for value in values]

@@ -22,7 +22,6 @@ from conformance.spec.op import (
     Shape,
     Signature,
     ValueType,
-    promotable,
 )
 from conformance.spec.reducers import Reducer
 from conformance.suite.case import Case
@@ -173,11 +172,7 @@ def _op(nodes: Nodes, shape: Shape, named: tuple[Reducer, ...], types: tuple[DTy
 
 
 def _accumulators(node: Node, types: tuple[DType, ...]) -> tuple[DType, ...]:
-    wide = tuple(map(_dtype, _for_each(node, "accumulator", len(types))))
-    for source, target in zip(types, wide, strict=True):
-        if promotable(source, target) and not np.can_cast(source.numpy, target.numpy):
-            raise node.error(f"the accumulator {target.name} cannot hold every {source.name}")
-    return wide
+    return tuple(map(_dtype, _for_each(node, "accumulator", len(types))))
 
 
 def _padding(node: Node | None, shape: Shape, vectors: dict[str, Shape]) -> tuple[Any, ...]:

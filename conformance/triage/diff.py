@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple, TypedDict
 
 from conformance.runner.rows import Row, failed
-from conformance.spec.judge import FAILURES
+from conformance.spec.verdict import Status
 from conformance.triage.symptoms import symptoms
 
 CHANGES = ("regressed", "fixed", "changed", "added", "missing")
@@ -58,7 +58,7 @@ def _classify(old: _Seen | None, new: _Seen | None) -> str | None:
         return None
     if old.status in _WORKING and new.status not in _WORKING:
         return "regressed"
-    return "fixed" if old.status in FAILURES and new.status in _WORKING else "changed"
+    return "fixed" if Status(old.status).is_failure and new.status in _WORKING else "changed"
 
 
 def compare(

@@ -12,8 +12,8 @@ from packaging.version import InvalidVersion, Version
 from conformance.backends.backend import Backend
 from conformance.runner.rows import Row, blamed_case
 from conformance.spec.conditions import Condition
-from conformance.spec.differences import KINDS, VALUE_CLASSES
-from conformance.spec.judge import FAILURES
+from conformance.spec.differences import VALUE_CLASSES, Kind
+from conformance.spec.verdict import Status
 from conformance.suite import document
 from conformance.suite.case import Case
 from conformance.suite.document import Node
@@ -23,8 +23,8 @@ from conformance.triage.symptoms import Symptom, symptoms
 SHIPPED = Path(__file__).parent / "known_issues"
 _REQUIRED = ("id", "backend", "when", "symptom", "reason", "example")
 _WORDS = {
-    "status": FAILURES,
-    "kind": KINDS,
+    "status": [status for status in Status if status.is_failure],
+    "kind": list(Kind),
     "expected": VALUE_CLASSES,
     "actual": VALUE_CLASSES,
     "stage": ("compile", "run", "batch"),
