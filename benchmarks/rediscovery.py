@@ -7,8 +7,9 @@ import contextlib
 import sys
 import time
 
-from conformance.api.engine import Engine
 from conformance.api.settings import Settings
+
+from conformance.api.engine import Engine
 from conformance.runner.rows import Row
 from conformance.runner.schedule import Lane
 from conformance.triage.known import KnownIssues, load_rules

@@ -13,9 +13,9 @@ from pathlib import Path
 from timing import CONFORMANCE, KERNELS, small_cases, timed, write_cases
 
 from conformance.backends.table import BACKENDS
-from conformance.runner.folder import RunFolder
-from conformance.runner.outcome import Outcome, Result, judge
-from conformance.runner.rows import to_row
+from conformance.records.folder import RunFolder
+from conformance.runner.attempt import Attempt, Ending
+from conformance.runner.rows import judge, to_row
 from conformance.spec.judge import Oracle
 from conformance.suite.document import Node
 from conformance.suite.loader import from_fields, load
@@ -55,10 +55,10 @@ def overhead(file: Path) -> None:
     began = time.perf_counter()
     with RunFolder.create(file.with_name("overhead")) as folder:
         cases = load([file])
-        folder.add_cases(cases)
+        folder.cases.add(cases)
         for case, outputs in zip(cases, answers, strict=True):
-            outcome = Outcome("ran", outputs=outputs)
-            folder.add_row(to_row(Result(case, BACKENDS["jax"], "", outcome, judge(case, outcome))))
+            attempt = Attempt(Ending.RAN, outputs=outputs)
+            folder.add_row(to_row(case, BACKENDS["jax"], "", attempt, judge(case, attempt)))
     print(f"load, judge and log: {(time.perf_counter() - began) / len(cases) * 1000:.2f} ms a case")
 
 

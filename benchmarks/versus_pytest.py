@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 
 from timing import CONFORMANCE, small_cases, statuses, timed, write_cases
 
-from conformance.spec.judge import FAILURES
+from conformance.spec.verdict import Status
 
 
 def race(count: int, backends: list[str], scratch: Path) -> bool:
@@ -30,7 +30,7 @@ def race(count: int, backends: list[str], scratch: Path) -> bool:
     tests = ElementTree.parse(scratch / "junit.xml").iter("testcase")
     plain = {test.attrib["name"]: len(test) > 0 for test in tests}
     harness = {
-        f"test_case[{case}-{backend}]": status in FAILURES
+        f"test_case[{case}-{backend}]": Status(status).is_failure
         for (case, backend), status in statuses(scratch / "run").items()
     }
     differing = sorted(plain.items() ^ harness.items())

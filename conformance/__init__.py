@@ -13,7 +13,8 @@ _HOMES = {
     "api.catalogue": ("list_cases", "list_backends"),
     "api.emitting": ("emit",),
     "api.importing": ("import_cases", "import_jax"),
-    "api.releases": ("diff", "bisect"),
+    "api.comparing": ("diff",),
+    "api.bisecting": ("bisect",),
     "errors": ("InputError", "StartError"),
     "backends.runtimes.tflite_importer": ("from_tflite", "ReduceWindowConverter"),
 }

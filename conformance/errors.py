@@ -1,7 +1,17 @@
 """The ways in which the harness itself says no, and words for its messages."""
 
+import os
+import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
+from enum import IntEnum
+
+
+class ExitStatus(IntEnum):
+    GREEN = 0
+    FAILED = 1
+    BAD_INPUT = 2
+    INCOMPLETE = 3
 
 
 class InputError(Exception):
@@ -21,4 +31,11 @@ def unknown(what: str, word: str, known: Iterable[str]) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def describe_harness_error(error: Exception) -> str:
+    """The message for an exception that is a fault of ours, with the line that raised it."""
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    place = f"{os.path.basename(frame.filename)}:{frame.lineno}"
+    return f"a fault of the harness, not of a backend: {type(error).__name__}: {error} ({place})"

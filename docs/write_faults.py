@@ -5,7 +5,8 @@ from pathlib import Path
 
 from conformance.report.render import markdown
 from conformance.suite.writer import case_fields, to_yaml
-from conformance.triage.known import Rule, load_rules
+from conformance.triage.rule import Rule
+from conformance.triage.rule_files import load_rules
 
 PAGE = Path(__file__).with_name("faults.md")
 TITLES = {
@@ -32,13 +33,16 @@ cat nan/findings/tflite-nan-dropped/repro.py
 
 
 def section(rule: Rule) -> str:
-    backends = ", ".join(f"`{name}{' ' * bool(own)}{own}`" for name, own in rule.backends.items())
-    statuses = dict.fromkeys(status for pattern in rule.patterns for status in pattern["status"])
+    backends = ", ".join(
+        f"`{name} {versions}`" if versions else f"`{name}`"
+        for name, versions in rule.backends.items()
+    )
+    statuses = dict.fromkeys(status for pattern in rule.patterns for status in pattern.status)
     example = case_fields(rule.example, PAGE.parent)
     fields = {key: value for key, value in example.items() if key not in ("name", "tags")}
+    upstream = f" [Upstream report]({rule.upstream})." if rule.upstream else ""
     return (
-        f"\n### {rule.id}\n\n{markdown(rule.reason)}"
-        + f" [Upstream report]({rule.upstream})." * bool(rule.upstream)
+        f"\n### {rule.id}\n\n{markdown(rule.reason)}{upstream}"
         + f"\n\nShows as {' or '.join(f'`{status}`' for status in statuses)} on {backends}.\n\n"
         + f"```yaml\n{to_yaml(fields)}```\n"
     )
@@ -47,8 +51,8 @@ def section(rule: Rule) -> str:
 def page() -> str:
     rules = load_rules()
     text = INTRODUCTION.format(count=len(rules))
-    for stem, own in groupby(rules, lambda rule: Path(rule.example.place).stem):
-        text += f"\n## {TITLES[stem]}\n" + "".join(map(section, own))
+    for stem, in_file in groupby(rules, lambda rule: Path(rule.example.place).stem):
+        text += f"\n## {TITLES[stem]}\n" + "".join(map(section, in_file))
     return text
 
 

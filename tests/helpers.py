@@ -7,11 +7,14 @@ import time
 from itertools import islice
 from pathlib import Path
 
+import msgspec
 import psutil
 
 from conformance.backends.table import FUNCTION
+from conformance.records.row import Row
 from conformance.spec.judge import Oracle
 from conformance.spec.op import ATTRIBUTES
+from conformance.suite.case import full_fields
 from conformance.suite.document import Node
 from conformance.suite.fuzzer import stream
 from conformance.suite.loader import from_fields
@@ -29,8 +32,20 @@ def case(data=None, window=None, reducer="add", name="case", **fields):
     )
 
 
+def made_up_row(status, **fields):
+    names = {"case": "c", "id": "1", "backend": "b", "target": "b", "version": "", "route": ""}
+    rest = {"status": status, "known_issue": None, "invalid": None, "features": ""}
+    return msgspec.convert(names | rest | full_fields(case([1], [1]).op) | fields, Row)
+
+
 def kernel(name, file="kernels.py"):
     return f"{TESTS / file}:{name}"
+
+
+def mine(name):
+    """A test kernel under the name `mine`, as if it had been edited between two runs."""
+    source = f"import sys\nsys.path.append({str(TESTS)!r})\nfrom kernels import {name} as mine\n"
+    return f"{write(Path(f'as_{name}.py'), source)}:mine"
 
 
 def function_can_run(op):

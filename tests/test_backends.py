@@ -13,7 +13,7 @@ from helpers import cli, read_json, rows
 import conformance
 from conformance.backends.table import BACKENDS
 from conformance.suite.fuzzer import stream
-from conformance.triage.known import load_rules
+from conformance.triage.rule_files import load_rules
 
 
 def test_the_default_run():

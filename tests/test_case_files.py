@@ -61,6 +61,35 @@ def test_a_whole_number_written_as_a_float_is_not_rounded():
         case(["9007199254740992.5"], [1], dtype="i64")
 
 
+def test_a_number_in_exponent_form_keeps_its_digits():
+    assert case(["1.23456789012345e18"], [1], dtype="i64").inputs()[0] == 1234567890123450000
+
+
+@pytest.mark.parametrize(
+    ("text", "dtype"),
+    [("1e-400", "f64"), ("1+1e-400j", "c128"), ("inf+1e999j", "c128"), ("1e-400", "i32")],
+)
+def test_a_number_that_a_double_loses_is_refused(text, dtype):
+    with pytest.raises(InputError, match="cannot hold"):
+        case([text], [1], dtype=dtype)
+
+
+def test_a_search_follows_linked_folders_once():
+    Path("real").mkdir()
+    Path("top").mkdir()
+    write(Path("real/c.yaml"), CLEAN)
+    for link, target in (
+        ("top/linked", "../real"),
+        ("top/again", "../real"),
+        ("real/up", "../top"),
+    ):
+        Path(link).symlink_to(target)
+    assert [found.name for found in load(["top"])] == ["one"]
+    Path("top/gone").symlink_to("../moved")
+    with pytest.raises(InputError, match="gone: a link that leads nowhere"):
+        load(["top"])
+
+
 def test_utf16():
     assert loaded(CLEAN, "utf-16")[0].id == loaded(CLEAN)[0].id
 
@@ -144,6 +173,10 @@ def test_npy_data():
     assert loaded(text.replace("f32", "i16"))[0].inputs()[0].tolist() == [1, 2, 300]
     with pytest.raises(InputError, match="int8 cannot hold"):
         loaded(text.replace("f32", "i8"))
+    for unsigned, signed in (("u1", "i8"), ("u8", "i64")):
+        np.save("x.npy", np.array([1, 2, np.iinfo(unsigned).max - 55], unsigned))
+        with pytest.raises(InputError, match="cannot hold"):
+            loaded(text.replace("f32", signed))
 
 
 def test_identity_and_data_do_not_depend_on_the_machine_or_the_place():

@@ -6,14 +6,15 @@ from itertools import islice
 from pathlib import Path
 
 import pytest
-from helpers import TESTS, case, cli, kernel, read_json, rows, write
+from helpers import TESTS, case, cli, kernel, made_up_row, read_json, rows, write
 
 import conformance
 from conformance.backends.table import BACKENDS
 from conformance.errors import InputError
 from conformance.suite.fuzzer import stream
 from conformance.suite.loader import load
-from conformance.triage.known import KnownIssues, load_rules
+from conformance.triage.known import KnownIssues
+from conformance.triage.rule_files import load_rules
 
 
 def fuzzed(name, file="kernels.py", count=1500, **options):
@@ -228,9 +229,39 @@ def test_a_rule_looks_at_the_wrong_operand():
     own = case([[1, "nan"], [1, "nan"]], [2], ["add", "max"])
     known = KnownIssues(load_rules(), BACKENDS["tvm"], "0.27.0")
     failures = [
-        {"status": "mismatch", "differences": [["nan", "nan", "finite", n]]} for n in (0, 1)
+        made_up_row("mismatch", differences=[["nan", "nan", "finite", operand]])
+        for operand in (0, 1)
     ]
-    assert [known.mark(own, row).get("known_issue") for row in failures] == [
+    assert [known.mark(own, failure).known_issue for failure in failures] == [
         None,
         "tvm-nan-dropped",
     ]
+
+
+@pytest.mark.parametrize("when", ["mixed_floats", "Several_Operands", "f32, f16"])
+def test_a_rule_about_several_operands_matches(when):
+    example = "{dtype: [f32, f16], data: [[1, nan], [1, 2]], reducer: max, window_dimensions: [2]}"
+    rule = RULE.replace("when: max", f"when: {when}").partition("example:")[0]
+    file = write(Path("rule.yaml"), f"{rule}example: {example}\n")
+    mixed = case([[3, "nan"], [1, 2]], [2], "max", dtype=["f32", "f16"])
+    table = conformance.run([mixed], kernel("two_faults", "unruly.py"), known_issues=file)
+    assert table.known_issue.tolist() == ["nan"]
+
+
+def test_a_rule_for_value_covers_init_and_infinity():
+    rule = RULE.replace("two_faults", "[dropsinit, maxstartsatlowestfinite]")
+    file = write(Path("rule.yaml"), rule.replace("kind: nan", "kind: value"))
+    cases = [case([1, 2], [2], "max", init=9), case(["-inf"], [1], "max", name="infinite")]
+    backends = [kernel("dropsinit"), kernel("maxstartsatlowestfinite")]
+    table = conformance.run(cases, backends, known_issues=file)
+    assert set(table[table.excused].kind) == {"init", "infinity"}
+    assert table.attrs["exit_status"] == 0
+
+
+def test_a_proposed_rule_for_a_high_rank_loads():
+    high = case("with_nan", [1] * 7 + [2], "max", shape=[1] * 7 + [20])
+    conformance.run([high], kernel("dropsnan"), out="out", shrink_time=0)
+    rule = Path("out", read_json("out", "findings.json")[0]["rule"])
+    assert "rank_8" in rule.read_text()
+    write(rule, rule.read_text().replace("reason:", "reason: Planted."))
+    assert conformance.run([high], kernel("dropsnan"), known_issues=rule).excused.all()

@@ -34,6 +34,10 @@ func.func private @pool(%x: tensor<3xbf16>) -> tensor<2xbf16> {
 """
 
 
+def ops_of(cases):
+    return list(dict.fromkeys(found.op for found in cases))
+
+
 def drawn_ops(count, supported=lambda _: True):
     cases = (
         own for own in stream(5, supported) if not own.invalid and not own.op.signature.written()
@@ -46,7 +50,7 @@ def drawn_ops(count, supported=lambda _: True):
 def test_generated_mlir_imports_to_the_same_ops(generate):
     ops = drawn_ops(500)
     file = write(Path("ops.mlir"), "// -----\n".join(generate(op).source for op in ops))
-    assert [own.op for own in conformance.import_cases(file)] == ops
+    assert ops_of(conformance.import_cases(file)) == ops
 
 
 def test_generated_models_import_to_the_same_ops():
@@ -66,7 +70,7 @@ def test_generated_models_import_to_the_same_ops():
     ).op
     Path(f"{len(ops)}.tflite").write_bytes(tflite_model.builtin(builtin).source)
     imported = conformance.import_cases(f"{n}.tflite" for n in range(len(ops) + 1))
-    assert [own.op for own in imported] == [*ops, builtin]
+    assert ops_of(imported) == [*ops, builtin]
 
 
 def test_values_are_followed_across_calls_and_duplicates_merged():
@@ -139,3 +143,18 @@ def test_emitted_programs_run_without_the_harness():
     )
     printed = subprocess.check_output([sys.executable, "-c", program], cwd=folder, text=True)
     assert printed == "[1. 5. 5.] [1. 5. 5.]\n"
+
+
+def test_emit_removes_only_what_it_wrote():
+    (folder,) = conformance.emit([case([1, 2], [2])], "out", ["stablehlo", "mhlo", "tflite"])
+    write(folder / "notes.mlir", "mine")
+    write(folder / "mhlo.mlir", "edited")
+    conformance.emit([case([1, 2, 3], [2])], "out", "jax")
+    programs = {file.name for file in folder.iterdir() if file.suffix in (".mlir", ".tflite")}
+    assert programs == {"notes.mlir", "mhlo.mlir"}
+
+
+def test_a_long_window_is_also_imported_with_exact_data():
+    op = case("count", [1, 512, 512, 1], shape=[1, 512, 512, 3]).op
+    file = write(Path("pool.mlir"), mlir_text.generate(op).source)
+    assert [found.data for found in conformance.import_cases(file)] == [("random",), ("exact",)]

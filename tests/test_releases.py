@@ -1,16 +1,21 @@
 import math
 import subprocess
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
 from helpers import COMMAND, ROOT, cli, kernel, read_json, rows, write
+from helpers import made_up_row as row
 from hypothesis import given
 from hypothesis import strategies as st
 
 import conformance
 from conformance.api.nightly import read_matrix
+from conformance.records.folder import RunFolder
+from conformance.records.info import BackendInfo, Machine, RunInfo
+from conformance.records.settings import Settings
 from conformance.triage.bisection import first_bad
-from conformance.triage.diff import compare
 
 HOLES = """\
 cases:
@@ -23,29 +28,42 @@ cases:
 """
 
 
-def row(status, **fields):
-    plain = {"case": "c", "id": "1", "backend": "b", "target": "b", "known_issue": None}
-    return plain | {"status": status} | fields
+def stored_run(name, made_up_rows):
+    backends = [BackendInfo(backend="b", target=made_up_rows[0].target, version="", failure="")]
+    with RunFolder.create(name) as folder:
+        for made_up in made_up_rows:
+            folder.add_row(made_up)
+        facts = {"conformance": "", "started": "", "plan": "", "cases": 1, "interruption": ""}
+        machine = Machine("", "", 1)
+        folder.save_info(
+            RunInfo(**facts, machine=machine, settings=Settings(), backends=backends, rows=1)
+        )
+    return name
+
+
+EXCUSED = {"known_issue": "k", "excused": True}
 
 
 @pytest.mark.parametrize(
     ("old", "new", "changes"),
     [
-        ([row("pass")], [row("pass", case="renamed", target="b==2")], []),
-        ([row("pass")], [row("crash", known_issue="k")], ["regressed"]),
-        ([row("pass")], [row("unsupported")], ["regressed"]),
-        ([row("pass")], [], ["regressed"]),
-        ([row("pass")], [row("pass", id="2")], ["regressed", "added"]),
-        ([row("pass", fuzz=True)], [row("pass", id="2", fuzz=True)], []),
-        ([row("pass")], [row("divergent")], ["changed"]),
-        ([row("error")], [row("pass")], ["fixed"]),
-        ([row("error")], [row("unsupported")], ["changed"]),
-        ([row("crash", signal="SIGSEGV")], [row("crash", signal="SIGFPE")], ["changed"]),
-        ([row("error")], [], ["missing"]),
+        (row("pass"), row("pass", case="renamed", target="b==2"), []),
+        (row("pass"), row("crash", **EXCUSED), ["regressed"]),
+        (row("pass"), row("unsupported"), ["regressed"]),
+        (row("pass"), row("pass", id="2"), ["added", "removed"]),
+        (row("pass", fuzz=True), row("pass", id="2", fuzz=True), []),
+        (row("pass"), row("divergent"), ["changed"]),
+        (row("error"), row("pass"), ["fixed"]),
+        (row("error"), row("unsupported"), ["changed"]),
+        (row("crash", signal="SIGSEGV"), row("crash", signal="SIGFPE"), ["changed"]),
+        (row("error", **EXCUSED), row("error"), ["changed"]),
+        (row("error", **EXCUSED), row("error", known_issue="k"), ["changed"]),
+        (row("error"), row("error", **EXCUSED), []),
     ],
 )
 def test_diff(old, new, changes):
-    assert [change["change"] for change in compare(old, new)] == changes
+    table = conformance.diff(stored_run("old", [old]), stored_run("new", [new]))
+    assert table.change.tolist() == changes
 
 
 @given(st.data(), st.integers(1, 200))
@@ -86,7 +104,11 @@ def test_real_releases(tmp_path, monkeypatch):
         ("jax", "0.10.1", "pass")
     ]
 
-    cli("run", file, "-b", "jax==0.10.2", "--out", "new", "--baseline", "old", status=0)
+    # A release that will not install comes between, and the regression must not be lost.
+    missing = cli("run", file, "-b", "jax==0.10.1.9", "--out", "gap", "--baseline", "old", status=3)
+    assert "jax==0.10.1.9" in missing.stderr
+    options = "--out", "new", "--baseline", "gap", "--accept-known"
+    assert "1 regression" in cli("run", file, "-b", "jax==0.10.2", *options, status=1).stdout
     assert "holes: pass -> mismatch (value)" in cli("diff", "old", "new", status=1).stdout
     assert "1 regressed" in Path("new/summary.md").read_text()
     assert conformance.diff("new", "old").change.tolist() == ["fixed"]
@@ -94,7 +116,26 @@ def test_real_releases(tmp_path, monkeypatch):
     done = cli("bisect", file, "-b", "jax", "--versions", "0.10.1,0.10.1.9,0.10.2", status=0)
     assert done.stdout.splitlines()[-1] == "first bad: 0.10.2"
     assert "0.10.1.9: skipped" in done.stdout
-    assert "jax==0.10.1.9" in cli("run", file, "-b", "jax==0.10.1.9", status=3).stderr
+
+
+def test_release_environments_use_pips_index(tmp_path, monkeypatch):
+    asked = []
+
+    class EmptyIndex(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            self.send_error(404)
+
+    with HTTPServer(("127.0.0.1", 0), EmptyIndex) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        address = f"http://127.0.0.1:{server.server_port}/private"
+        config = write(tmp_path / "pip.conf", f"[global]\nindex-url = {address}\n")
+        monkeypatch.setenv("PIP_CONFIG_FILE", str(config))
+        monkeypatch.delenv("PIP_INDEX_URL", raising=False)
+        monkeypatch.setenv("CONFORMANCE_CACHE", str(tmp_path / "cache"))
+        cli("run", write(Path("holes.yaml"), HOLES), "-b", "jax==0.10.1", status=3)
+        server.shutdown()
+    assert "/private/jax/" in asked
 
 
 def test_the_nightly_run(tmp_path, monkeypatch):
@@ -114,7 +155,18 @@ def test_the_nightly_run(tmp_path, monkeypatch):
 
     results = Path("reports/nightly/1/results.jsonl")
     write(results, results.read_text().replace('"status": "accepted_invalid"', '"status": "pass"'))
-    cli("nightly", "shard1", "shard2", status=1)
+    cli("nightly", "shard1", "shard2", "--out", "regressed", status=1)
+
+    # The workflow keeps only the last night. On this one, the cell will not install.
+    write(Path("nightly.yaml"), matrix % "0.10.1.9")
+    cli("nightly", "--out", "kept/last", status=3)
+    cli("nightly", "shard1", "shard2", "--history", "kept", "--out", "after_the_gap", status=1)
+    assert read_json("after_the_gap", "changes.json") == read_json("regressed", "changes.json")
+
+    write(Path("nightly.yaml"), matrix % "0.10.2")
+    for _ in range(2):
+        done = cli("nightly", "--no-known-issues", "--shrink-time=0", "--history=bare", status=1)
+    assert "0 regressed" in done.stdout
 
 
 def test_diff_refuses_a_folder_that_is_no_run():
@@ -125,7 +177,7 @@ def test_diff_refuses_a_folder_that_is_no_run():
 def test_diff_says_when_the_runs_share_no_backend():
     for name in ("plain", "tree"):
         conformance.run(None, kernel(name), tags=["published"], out=name)
-    assert "share no backend" in cli("diff", "plain", "tree", status=1).stderr
+    assert "share no backend" in cli("diff", "plain", "tree", status=3).stderr
     assert not cli(
         "diff", "plain", "tree", "--old-backend=plain", "--new-backend=tree", status=0
     ).stderr

@@ -1,9 +1,10 @@
+import json
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
-from helpers import ROOT, cli, kernel, rows, write
+from helpers import ROOT, cli, kernel, mine, rows, write
 
 from conformance.suite.writer import to_yaml
 
@@ -25,10 +26,9 @@ def run():
         Path("c.yaml"),
         to_yaml({"cases": [{"name": name, "seed": n, **fields} for n, name in enumerate(NAMES)]}),
     )
-    cli("run", "c.yaml", "-b", kernel("plain"), "--out", "base", status=0)
-    return cli(
-        "run", "c.yaml", "-b", kernel("dropsnan"), "--out", "out", "--baseline", "base", status=1
-    )
+    cli("run", "c.yaml", "-b", mine("plain"), "--out", "base", status=0)
+    options = "--out", "out", "--baseline", "base"
+    return cli("run", "c.yaml", "-b", mine("dropsnan"), *options, status=1)
 
 
 def test_names_stay_text_in_every_output(run):
@@ -76,11 +76,27 @@ def test_the_pytest_plugin(pytester):
         "-p",
         "conformance.pytest_plugin",
         "--backend=tflite",
+        "--accept-known",
         f"--backend={kernel('dropsnan')}",
     )
     result = pytester.runpytest_subprocess(*options)
     result.assert_outcomes(passed=13, failed=1, xfailed=1, skipped=1)
     result.stdout.fnmatch_lines(["mismatch: at [[]0[]]: 1.0, where the spec gives nan"])
     pytester.runpytest_subprocess(
-        *options[:2], options[3], "-k", "iree_max", "-n2"
+        *options[:2], options[4], "-k", "iree_max", "-n2"
     ).assert_outcomes(passed=2)
+
+
+def test_the_pytest_plugin_takes_every_file_that_run_takes(pytester):
+    fields = {"data": [1, 2], "reducer": "max", "window_dimensions": [2]}
+    text = json.dumps({"version": 1, "cases": [{"name": "one", **fields}]})
+    write(Path("json_style.yaml"), text)
+    write(Path("named.json"), text)
+    Path("wide.yml").write_text(text, encoding="utf-16")
+    write(Path("template.yaml"), "{{ not: yaml")
+    options = "-pconformance.pytest_plugin", f"--backend={kernel('plain')}"
+    pytester.runpytest_subprocess(*options).assert_outcomes(passed=2)
+    pytester.runpytest_subprocess(*options, "named.json").assert_outcomes(passed=1)
+    write(Path("typo.yaml"), text.replace("cases", "Case"))
+    Path("broken.yaml").write_text(text[:-1], encoding="utf-16")
+    pytester.runpytest_subprocess(*options).assert_outcomes(errors=2)

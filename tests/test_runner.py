@@ -1,15 +1,17 @@
 import json
 import re
 import resource
+import shutil
 import signal
 import subprocess
 from pathlib import Path
 
 import psutil
 import pytest
-from helpers import COMMAND, alive, cli, kernel, read_json, rows, statuses, wait_for, write
+from helpers import COMMAND, TESTS, alive, cli, kernel, read_json, rows, statuses, wait_for, write
 
 import conformance
+from conformance.spec.judge import Oracle
 
 
 def sizes_file(sizes):
@@ -25,7 +27,9 @@ def unruly(name):
 
 def test_misbehaviour_costs_only_its_own_case():
     options = "--timeout", 3, "--shrink-time", 0, "--out", "out"
-    done = cli("run", sizes_file([*range(9, 20), 21]), "-b", unruly("assorted"), *options, status=1)
+    done = cli(
+        "run", sizes_file([*range(9, 20), 21, 23, 24]), "-b", unruly("assorted"), *options, status=1
+    )
     by_size = {row["shape"][0]: row for row in rows("out")}
     assert {n: row["status"] for n, row in by_size.items() if row["status"] != "pass"} == {
         **dict.fromkeys([11, 12, 13], "crash"),
@@ -34,8 +38,11 @@ def test_misbehaviour_costs_only_its_own_case():
         17: "unsupported",
         18: "error",
         19: "error",
+        23: "error",
+        24: "error",
     }
-    assert len(by_size) == 12
+    assert len(by_size) == 14
+    assert "overwrote its caller's inputs[0]" in by_size[23]["detail"]
     assert [by_size[11][key] for key in ("stage", "signal", "stderr")] == [
         "run",
         "SIGSEGV",
@@ -282,16 +289,13 @@ def test_a_run_does_not_write_over_a_users_file():
     assert "holds summary.md, which a run would write" in done.stderr
 
 
-def test_a_run_in_which_nothing_ran_says_so():
-    done = cli("run", sizes_file([17]), "-b", unruly("assorted"), status=0)
-    assert "every case was unsupported on assorted" in done.stdout
-
-
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         ({"timout": 3}, "did you mean 'timeout'"),
         ({"timeout": "3"}, "must be above zero"),
+        ({"strict": "very"}, "wrong type"),
+        ({"tolerate": "nans"}, "did you mean 'nan'"),
         ({"shard": (1, 2)}, "takes I/N"),
         ({"backends": [print]}, "such as 'jax' or 'kernels.py:pool'"),
         ({"cases": [{"name": "a"}]}, "a path or an imported case, not a dict"),
@@ -307,3 +311,100 @@ def test_shards_of_an_edited_kernel_do_not_merge():
         write(Path("mine.py"), f"def f(**op): return [{n}]")
         conformance.run(sizes_file([3]), "mine.py:f", out=f"s{n}", shard=f"{n}/2", shrink_time=0)
     assert "f was edited between the shards" in cli("merge", "s1", "s2", status=2).stderr
+
+
+def test_a_command_may_leave_a_server_running():
+    write(
+        Path("tool.py"),
+        "import subprocess, sys, numpy as np\n"
+        "subprocess.Popen(['sleep', '600'])\n"
+        "x = np.load(sys.argv[2])\n"
+        "if x.size == 4: sys.exit('not four')\n"
+        "if x.size == 5: np.save(sys.argv[2], x * 0)\n"
+        "np.save(sys.argv[1] + '/output0.npy', x[1:] + x[:-1])\n",
+    )
+    command = f"{COMMAND[0]} tool.py {{outputs}} {{inputs}}"
+    write(Path("tool.yaml"), f"backend:\n  name: tool\n  format: stablehlo\n  command: {command}\n")
+    conformance.run(sizes_file([3, 4, 5]), "tool.yaml", out="out", timeout=20, shrink_time=0)
+    assert {row["case"]: row.get("detail", "").strip() for row in rows("out")} == {
+        "n3": "",
+        "n4": "RuntimeError: exit status 1: not four",
+        "n5": "BadResultError: the command overwrote input0.npy",
+    }
+
+
+def test_a_second_backend_in_a_file_is_refused():
+    text = "backend: {name: a, format: stablehlo, command: 'true'}\n"
+    file = write(Path("two.yaml"), f"{text}---\n{text}")
+    assert "two.yaml:3: a second `backend`" in cli("run", "-b", file, status=2).stderr
+
+
+SPOILED_BATCHES = """\
+#!{python}
+import os, runpy, sys, time
+import jax
+jit = jax.jit
+def spoiled(function):
+    if function.__name__ != "main":
+        {deed}
+    return jit(function)
+jax.jit = spoiled
+sys.argv = sys.argv[1:]
+runpy.run_path(sys.argv[0], run_name="__main__")
+"""
+
+
+@pytest.mark.parametrize(
+    ("deed", "status"),
+    [
+        ("raise ValueError('not together')", "error"),
+        ("os._exit(7)", "crash"),
+        ("time.sleep(600)", "timeout"),
+        ("raise MemoryError", "pass"),
+    ],
+)
+def test_a_failure_that_needs_a_batch_is_recorded(deed, status):
+    python = write(Path("python"), SPOILED_BATCHES.format(python=COMMAND[0], deed=deed))
+    python.chmod(0o755)
+    timeout = 12 if status == "timeout" else 60
+    table = conformance.run(sizes_file([3, 4]), "jax,python=./python", timeout=timeout)
+    assert table.status.tolist() == [status, "pass"]
+    assert (table.stage[0] == "batch") == (status != "pass")
+
+
+def test_an_error_of_ours_costs_one_case_and_makes_the_run_incomplete(monkeypatch):
+    judge = Oracle.judge
+
+    def faulty(oracle, *arguments):
+        return judge(oracle, *arguments) if oracle.op.shape != (4,) else None + 1
+
+    monkeypatch.setattr(Oracle, "judge", faulty)
+    with pytest.warns(UserWarning, match="case 'n4': a fault of the harness.*TypeError"):
+        table = conformance.run(sizes_file([3, 4, 5]), kernel("plain"), out="out")
+    assert (table.case.tolist(), table.attrs["exit_status"]) == (["n3", "n5"], 3)
+    cli("resume", "out", status=0)
+
+
+def test_an_error_of_ours_in_triage_is_raised_and_the_reports_are_written(monkeypatch):
+    monkeypatch.setattr("conformance.triage.faults.group", None)
+    with pytest.raises(TypeError):
+        conformance.run(sizes_file([18]), kernel("vectortail"), out="out")
+    assert "Incomplete: 1 new failure" in Path("out/summary.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("results", []),
+        ("results", [{}]),
+        ("cases", 3),
+        ("title", None),
+        ("shows", "often"),
+        ("report", "../outside.md"),
+    ],
+)
+def test_a_damaged_finding_is_named(key, value):
+    shutil.copytree(TESTS / "stored/format_1/run", "run")
+    (finding,) = read_json("run", "findings.json")
+    write(Path("run/findings.json"), json.dumps([finding | {key: value}]))
+    assert "findings.json: damaged" in cli("report", "run", status=2).stderr

@@ -11,7 +11,7 @@ import conformance
 VERDICTS = {"finite": "pass", "nan": "mismatch", "pair": "pass", "zero_stride": "pass"}
 
 
-@pytest.fixture(autouse=True, params=["format_1"])
+@pytest.fixture(autouse=True, params=["format_1", "format_2"])
 def _stored(request, _scratch_folder):
     shutil.copytree(TESTS / "stored" / request.param, ".", dirs_exist_ok=True)
     shutil.copy(TESTS / "kernels.py", ".")

@@ -56,7 +56,10 @@ def assorted(**op):
     if size == 22:
         subprocess.run([sys.executable, "-c", "import unruly; unruly.eat_memory()"], cwd=HERE)
     results = plain(**op)
-    op["inputs"][0][...] = 0  # later cases must not see this
+    if size == 23:
+        op["inputs"][0][...] = 0
+    if size == 24:
+        op["inits"][0][...] = 1
     return results
 
 

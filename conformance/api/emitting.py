@@ -1,27 +1,24 @@
 """Writing out each case's programs and arrays."""
 
-from collections.abc import Iterable, Sequence
+import hashlib
+import io
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 
 from conformance.api.sources import Query, Sources, as_list
+from conformance.backends.backend import Backend
 from conformance.backends.choose import choose
 from conformance.backends.standalone import standalone_program
 from conformance.errors import InputError
+from conformance.records.json_files import decode, encode
 from conformance.spec.judge import Oracle
 from conformance.suite.case import Case
 from conformance.suite.writer import case_fields, file_stem, to_yaml
 
-# Only these are removed from a case's folder, where users may keep files of their own.
-_EMITTED = (
-    "input*.npy",
-    "expected*.npy",
-    "*.tflite",
-    "*.mlir",
-    "*_program.py",
-    "*.unsupported.txt",
-)
+# The digest of each file that was emitted. Users may keep files of their own in a case's folder.
+_MANIFEST = ".emitted.json"
 
 
 def emit(
@@ -36,34 +33,55 @@ def emit(
     """Write a folder for each case with its programs, inputs and reference results."""
     chosen, folders = choose(as_list(backends)), []
     for case in Query(cases, names, tags, where).cases():
-        folders.append(folder := Path(out, file_stem(case.name)))
-        _prepare(folder, case)
-        runnable = not case.invalid and not case.op.signature.written()
-        expected = Oracle(case.op, case.inputs()).reference if runnable else []
-        for prefix, arrays in (("input", case.arguments()), ("expected", expected)):
-            for n, array in enumerate(arrays):
-                np.save(folder / f"{prefix}{n}.npy", array)
-        for backend in chosen:
-            stem = file_stem(backend.family)
-            if limit := backend.limit_on(case.op):
-                (folder / f"{stem}.unsupported.txt").write_text(f"{limit}\n", "utf-8")
-                continue
-            program = backend.generate(case.op)
-            source = standalone_program(program.source)
-            # A file named jax.py or tvm.py would hide the framework that it imports.
-            name = f"{stem}_program.py" if program.suffix == ".py" else stem + program.suffix
-            (folder / name).write_bytes(source.encode() if isinstance(source, str) else source)
+        folder = Path(out, file_stem(case.name))
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"cannot write to {folder}: {error.strerror}") from None
+        files = {"case.yaml": to_yaml({"cases": [case_fields(case, folder)]}).encode()}
+        files.update(_arrays(case))
+        files.update(_program(backend, case) for backend in chosen)
+        _write(folder, files)
+        folders.append(folder)
     return folders
 
 
-def _prepare(folder: Path, case: Case) -> None:
-    """Write the case's file, and remove what was emitted for an earlier form of it."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot write to {folder}: {error.strerror}") from None
-    file, text = folder / "case.yaml", to_yaml({"cases": [case_fields(case, folder)]})
-    if file.exists() and file.read_text("utf-8") != text:
-        for stale in (path for pattern in _EMITTED for path in folder.glob(pattern)):
-            stale.unlink()
-    file.write_text(text, "utf-8")
+def _arrays(case: Case) -> Iterator[tuple[str, bytes]]:
+    runnable = not case.invalid and not case.op.signature.written()
+    expected = Oracle(case.op, case.inputs()).reference if runnable else []
+    for prefix, arrays in (("input", case.arguments()), ("expected", expected)):
+        for n, array in enumerate(arrays):
+            content = io.BytesIO()
+            np.save(content, array)
+            yield f"{prefix}{n}.npy", content.getvalue()
+
+
+def _program(backend: Backend, case: Case) -> tuple[str, bytes]:
+    stem = file_stem(backend.family)
+    if limit := backend.limit_on(case.op):
+        return f"{stem}.unsupported.txt", f"{limit}\n".encode()
+    program = backend.generate(case.op)
+    source = standalone_program(program.source)
+    # A file named jax.py or tvm.py would hide the framework that it imports.
+    name = f"{stem}_program.py" if program.suffix == ".py" else stem + program.suffix
+    return name, source.encode() if isinstance(source, str) else source
+
+
+def _write(folder: Path, files: dict[str, bytes]) -> None:
+    """If the case has changed, first remove what was emitted for it and has not been edited."""
+    manifest, emitted = folder / _MANIFEST, {}
+    if manifest.exists():
+        emitted = decode(manifest.read_bytes(), dict[str, str], manifest)
+    if emitted.get("case.yaml") != _digest(files["case.yaml"]):
+        for file in folder.iterdir():
+            if file.name in emitted and _digest(file.read_bytes()) == emitted[file.name]:
+                file.unlink()
+        emitted = {}
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+        emitted[name] = _digest(content)
+    manifest.write_text(encode(emitted, indent=1))
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

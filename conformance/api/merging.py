@@ -1,18 +1,20 @@
 """Joining the shards of a run."""
 
 import shutil
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-from conformance.api.execution import conclude
-from conformance.api.settings import Settings
+from msgspec.structs import replace
+
+from conformance.api.concluding import conclude
 from conformance.errors import InputError
+from conformance.records.finding import Finding
+from conformance.records.folder import RunFolder
+from conformance.records.info import BackendInfo, RunInfo
+from conformance.records.settings import Shard
 from conformance.report.overview import Overview
-from conformance.runner.folder import RunFolder
-from conformance.triage.findings import Finding
-from conformance.triage.symptoms import gist_of
+from conformance.spec.differences import tolerated_kinds
+from conformance.triage.sameness import group_by_fault
 
 
 def merge_shards(
@@ -23,74 +25,104 @@ def merge_shards(
 ) -> Overview:
     if not paths:
         raise InputError("there is no shard to merge")
-    shards = list(map(RunFolder, paths))
+    if baseline:
+        RunFolder(baseline).info()  # a wrong path is better known now
+    shards = {shard: shard.info() for shard in map(RunFolder, paths)}
+    _check_one_run(shards)
     info = _merged_info(shards)
+    findings = _merged_findings(list(shards), info)
     with RunFolder.create(out, parent) as folder:
-        findings: dict[tuple[str, str], Finding] = {}
         for shard in shards:
-            folder.add_cases(shard.cases().values())
+            folder.cases.add(shard.cases.read().values())
             for row in shard.rows():
                 folder.add_row(row)
-            earlier = findings.copy()
-            for finding in shard.read_list("findings.json") or ():
-                gist = gist_of(finding["happened"]) if finding["status"] == "error" else ""
-                key = finding["target"], finding["known_issue"] or finding["title"] + gist
-                if key in findings and key not in earlier:  # its own shard told them apart
-                    key = finding["target"], finding["id"]
-                if findings.setdefault(key, finding) is finding:
-                    own = Path("findings", finding["id"])
-                    if (shard.path / own).is_dir():
-                        shutil.copytree(shard.path / own, folder.path / own, dirs_exist_ok=True)
-                else:
-                    findings[key]["cases"] += finding["cases"]
-        folder.write_json(
-            "findings.json", sorted(findings.values(), key=lambda f: bool(f["known_issue"]))
-        )
-        folder.write_json("run.json", info)
+        for finding in findings:
+            _copy_files(finding, list(shards), folder)
+        folder.save_findings(findings)
+        folder.save_info(info)
         return conclude(folder, baseline)
 
 
-def _merged_info(shards: list[RunFolder]) -> dict[str, Any]:
-    infos = [shard.info for shard in shards]
-    parts = [Settings(**info["settings"]).part for info in infos]
-    first, count = infos[0], parts[0][1]
-    backends = {backend["target"]: dict(backend) for backend in first["backends"]}
-    for shard, info, part in zip(shards, infos, parts, strict=True):
-        if (info["plan"], part[1]) != (first["plan"], count) or info["merged"]:
-            raise InputError(f"{shard.path} is not a shard of the same run as {shards[0].path}")
-        for own in info["backends"]:
-            merged = backends[own["target"]]
-            if len({merged["version"], own["version"]} - {None}) > 1:
-                raise InputError(
-                    f"the shards ran {own['target']} at {merged['version']} and at {own['version']}"
-                )
-            if len({merged.get("digest"), own.get("digest")} - {None}) > 1:
-                raise InputError(f"{own['target']} was edited between the shards")
-            merged |= {
-                key: own[key] for key in ("version", "failure") if not merged[key] and own[key]
-            }
-    seen = Counter(index for index, _ in parts)
-    if repeated := [index for index, times in seen.items() if times > 1]:
-        raise InputError(f"shard {repeated[0]}/{count} is repeated")
-    problems = [f"Shard {n}/{count} is missing." for n in range(1, count + 1) if n not in seen]
-    problems += [
-        f"Shard {n}/{count} did not finish."
-        for (n, _), info in zip(parts, infos, strict=True)
-        if info["interruption"]
-    ]
-    problems += [
-        f"Shard {n}/{count} has lost or gained rows."
-        for (n, _), shard, info in zip(parts, shards, infos, strict=True)
-        if not info["interruption"] and sum(1 for _ in shard.rows()) != info["rows"]
-    ]
-    return first | {
-        "merged": True,
-        "backends": list(backends.values()),
-        "completed": not problems and all(info["completed"] for info in infos),
-        "interruption": " ".join(problems),
-        "cases": sum(info["cases"] for info in infos),
-        "rows": sum(info["rows"] for info in infos),
-        "seconds": sum(info["seconds"] for info in infos),
-        "stale": list({str(stale): stale for info in infos for stale in info["stale"]}.values()),
-        "history": [],
-    }
+def _check_one_run(shards: dict[RunFolder, RunInfo]) -> None:
+    def judging(info: RunInfo) -> object:
+        settings = info.settings
+        tolerated = tolerated_kinds(settings.tolerate)
+        return tolerated, settings.strict, settings.accept_known, settings.shipped_issues
+
+    (first_shard, first), *_ = shards.items()
+    seen = set()
+    for shard, info in shards.items():
+        part = info.settings.part
+        if (info.plan, part.of) != (first.plan, first.settings.part.of) or info.merged:
+            raise InputError(f"{shard.path} is not a shard of the same run as {first_shard.path}")
+        if judging(info) != judging(first):
+            options = "--tolerate, --strict, --accept-known or --no-known-issues"
+            raise InputError(f"{shard.path} and {first_shard.path} differ in {options}")
+        if part in seen:
+            raise InputError(f"shard {part} is repeated")
+        seen.add(part)
+
+
+def _merged_info(shards: dict[RunFolder, RunInfo]) -> RunInfo:
+    infos = list(shards.values())
+    entries = [entry for info in infos for entry in info.backends]
+    merged = replace(
+        infos[0],
+        merged=True,
+        backends=[
+            _merged_backend([entry for entry in entries if entry.target == target])
+            for target in dict.fromkeys(entry.target for entry in entries)
+        ],
+        interruption=" ".join(_gaps(shards)),
+        harness_errors=[error for info in infos for error in info.harness_errors],
+        cases=sum(info.cases for info in infos),
+        rows=sum(info.rows for info in infos),
+        seconds=sum(info.seconds for info in infos),
+        stale=list(dict.fromkeys(stale for info in infos for stale in info.stale)),
+        history=[],
+    )
+    return replace(merged, completed=not merged.gaps(merged.rows))
+
+
+def _merged_backend(entries: list[BackendInfo]) -> BackendInfo:
+    target = entries[0].target
+    versions = sorted({entry.version for entry in entries if entry.version is not None})
+    if len(versions) > 1:
+        raise InputError(f"the shards ran {target} at {' and at '.join(versions)}")
+    if len({entry.digest for entry in entries if entry.digest is not None}) > 1:
+        raise InputError(f"{target} was edited between the shards")
+    failure = next((entry.failure for entry in entries if entry.failure), "")
+    return replace(entries[0], version=versions[0] if versions else None, failure=failure)
+
+
+def _gaps(shards: dict[RunFolder, RunInfo]) -> list[str]:
+    present = [info.settings.part for info in shards.values()]
+    count = present[0].of
+    planned = [Shard(number, count) for number in range(1, count + 1)]
+    gaps = [f"Shard {part} is missing." for part in planned if part not in present]
+    for shard, info in shards.items():
+        if info.interruption:
+            gaps.append(f"Shard {info.settings.part} did not finish.")
+        elif shard.count_rows() != info.rows:
+            gaps.append(f"Shard {info.settings.part} has lost or gained rows.")
+    return gaps
+
+
+def _merged_findings(shards: list[RunFolder], info: RunInfo) -> list[Finding]:
+    by_shard = [shard.findings() for shard in shards]
+    merged = []
+    for entry in info.backends:
+        sources = ([f for f in findings if f.target == entry.target] for findings in by_shard)
+        for fault in group_by_fault(sources):
+            fault.sort(key=lambda finding: finding.excused)
+            cases = [name for finding in fault for name in finding.cases]
+            merged.append(replace(fault[0], cases=cases))
+    return sorted(merged, key=lambda finding: bool(finding.known_issue))
+
+
+def _copy_files(finding: Finding, shards: list[RunFolder], folder: RunFolder) -> None:
+    files = Path("findings", finding.id)
+    for shard in shards:
+        if (shard.path / files).is_dir():
+            shutil.copytree(shard.path / files, folder.path / files, dirs_exist_ok=True)
+            return

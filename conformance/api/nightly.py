@@ -6,12 +6,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from conformance.api import execution
-from conformance.api.settings import Settings
+from conformance.api.recording import Progress
 from conformance.api.sources import Query
 from conformance.backends.table import BACKENDS
 from conformance.errors import InputError, unknown
+from conformance.records.folder import RunFolder
+from conformance.records.settings import Settings
 from conformance.report.overview import Overview
-from conformance.runner.folder import RunFolder
 from conformance.suite import document
 
 
@@ -20,7 +21,8 @@ class Matrix:
     cells: dict[str, list[str]]  # such as jax==0.10.1, with its backends
     fuzz_count: int
 
-    def backends(self, cells: Sequence[str]) -> list[str]:
+    def backends(self, cells: Sequence[str] = ()) -> list[str]:
+        """Those of the given cells, or of all."""
         for cell in cells:
             if cell not in self.cells:
                 raise InputError(unknown("cell", cell, self.cells))
@@ -28,7 +30,7 @@ class Matrix:
 
 
 def read_matrix(path: Path) -> Matrix:
-    fields = document.read(path, "matrix", ["fuzz_count"])[0]
+    fields = document.read_one(path, "matrix", ["fuzz_count"])
     cells = {}
     for framework, entry in fields["matrix"].fields("matrix").items():
         nodes = entry.fields(framework, ("backends", "releases"))
@@ -38,8 +40,10 @@ def read_matrix(path: Path) -> Matrix:
             node.word("backend", BACKENDS) for node in nodes["backends"].one_or_more("backends")
         ]
         for node in nodes["releases"].one_or_more("releases"):
-            release = node.text("a release")
+            release = node.text("a release").strip().lower()
             cells[f"{framework}=={release}"] = [f"{name}=={release}" for name in names]
+    if not cells:
+        raise fields["matrix"].error("the matrix is empty")
     count = fields.get("fuzz_count", document.Node("1000", str(path)))
     if not count.text("fuzz_count").isdecimal() or not int(count.value):
         raise count.error("fuzz_count must be a whole number above zero")
@@ -47,15 +51,12 @@ def read_matrix(path: Path) -> Matrix:
 
 
 def last_night(history: Path) -> str | None:
-    """The newest run of the whole matrix that came to its end."""
+    """The newest run that came to its end. It carries the rows of the cells that it lacks."""
     finished = []
     for file in history.glob("*/run.json"):
-        info = RunFolder(file.parent).info
-        whole = not info["settings"]["partial"] and (
-            info["merged"] or not info["settings"]["shard"]
-        )
-        if whole and not info["interruption"]:
-            finished.append((info["started"], str(file.parent)))
+        info = RunFolder(file.parent).info()
+        if not info.interruption and not info.is_lone_shard:
+            finished.append((info.started, str(file.parent)))
     return max(finished)[1] if finished else None
 
 
@@ -66,22 +67,16 @@ def run_matrix(
     seed: int | None,
     history: Path,
     out: Path | None,
-    progress: execution.Progress,
+    progress: Progress,
 ) -> Overview:
     """Run the given cells, or all of them, against the last night in `history`."""
+    backends = matrix.backends(cells)
     settings = replace(
         settings,
-        backends=matrix.backends(cells),
-        partial=bool(cells),
+        backends=backends,
+        other_cells=[spec for spec in matrix.backends() if spec not in backends],
         baseline=last_night(history),
         fuzz_seed=int(f"{datetime.now(UTC):%Y%m%d}") if seed is None else seed,
         fuzz_count=matrix.fuzz_count,
     )
     return execution.start(settings, Query(), out, progress, history)
-
-
-def exit_status(overview: Overview) -> int:
-    """New failures alone do not fail the night: what the fuzzer finds is no regression."""
-    if overview.problems:
-        return 3
-    return int(bool(overview.change_counts["regressed"] or overview.info["stale"]))

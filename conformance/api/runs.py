@@ -9,24 +9,27 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import pandas as pd
 
 from conformance.api import execution, merging
-from conformance.api.settings import Settings, fuzzing
+from conformance.api.fuzzing import with_fuzzing
+from conformance.api.recording import Progress
 from conformance.api.sources import Query, Sources, as_list
 from conformance.errors import InputError, unknown
+from conformance.records.folder import RunFolder
+from conformance.records.settings import Settings
 from conformance.report.overview import Overview
 from conformance.report.tables import frame
-from conformance.runner.folder import RunFolder
 
-_DERIVED = ("backends", "fuzz_", "partial", "audit")  # settings that follow from other arguments
+_DERIVED = ("backends", "fuzz_", "other_cells", "audit")  # these follow from other arguments
 _OPTIONS = [field.name for field in fields(Settings) if not field.name.startswith(_DERIVED)]
 
 
 def _table(overview: Overview) -> pd.DataFrame:
-    table = frame(overview.folder.rows())
-    table.attrs = {"folder": overview.folder.path, "exit_status": overview.exit_status}
-    for problem in overview.problems:
+    table, outcome = frame(overview.folder.rows()), overview.outcome
+    table.attrs = {"folder": overview.folder.path, "exit_status": int(outcome.exit_status)}
+    for problem in outcome.problems:
         warnings.warn(f"the run is incomplete: {problem}", stacklevel=3)
     return table
 
@@ -34,8 +37,14 @@ def _table(overview: Overview) -> pd.DataFrame:
 def _settings(backends: str | Iterable[str], options: dict[str, Any]) -> Settings:
     for name in options.keys() - _OPTIONS:
         raise InputError(unknown("option", name, _OPTIONS))
-    known_issues = as_list(options.pop("known_issues", None))
-    return Settings(backends=as_list(backends), known_issues=known_issues, **options)
+    lists = {name: as_list(options.pop(name, None)) for name in ("known_issues", "tolerate")}
+    if options.get("baseline"):
+        options["baseline"] = str(options["baseline"])
+    settings = Settings(backends=as_list(backends), **lists, **options)  # type: ignore[arg-type]
+    try:  # what is stored must be read back
+        return msgspec.convert(msgspec.to_builtins(settings), Settings, strict=False)
+    except (TypeError, msgspec.ValidationError) as error:
+        raise InputError(f"an option has the wrong type: {error}") from None
 
 
 def run(
@@ -50,7 +59,7 @@ def run(
 ) -> pd.DataFrame:
     """Run case files, folders or imported cases; by default, the shipped corpus."""
     query = Query(cases, names, tags, where)
-    return _table(execution.start(_settings(backends, options), query, out, execution.Progress()))
+    return _table(execution.start(_settings(backends, options), query, out, Progress()))
 
 
 def fuzz(
@@ -63,13 +72,13 @@ def fuzz(
     **options: Any,
 ) -> pd.DataFrame:
     """Run random cases, for `time` seconds or `count` cases on each backend."""
-    settings = fuzzing(_settings(backends, options), seed, time, count)
-    return _table(execution.start(settings, None, out, execution.Progress()))
+    settings = with_fuzzing(_settings(backends, options), seed, time, count)
+    return _table(execution.start(settings, None, out, Progress()))
 
 
 def resume(folder: str | Path) -> pd.DataFrame:
     """Finish an interrupted run."""
-    return _table(execution.resume(folder, execution.Progress()))
+    return _table(execution.resume(folder, Progress()))
 
 
 def merge(

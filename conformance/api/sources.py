@@ -9,7 +9,7 @@ from typing import Any
 from conformance.errors import InputError
 from conformance.suite import loader
 from conformance.suite.case import Case
-from conformance.triage.known import load_rules
+from conformance.triage.rule_files import shipped_cases
 
 Sources = str | Path | Iterable[str | Path | Case] | None
 
@@ -42,10 +42,10 @@ class Query:
         return self.sources is None and not (self.names or self.tags or self.where)
 
     def cases(self) -> list[Case]:
-        sources = self.sources
-        if sources is None:
-            sources = [loader.corpus_folder(), *(rule.example for rule in load_rules())]
-        items = _items(sources, str | os.PathLike | Case, "a path or an imported case")
-        loaded = loader.load(item for item in items if not isinstance(item, Case))
-        cases = loader.distinct([*loaded, *(item for item in items if isinstance(item, Case))])
+        if self.sources is None:
+            cases = list(shipped_cases().values())
+        else:
+            items = _items(self.sources, str | os.PathLike | Case, "a path or an imported case")
+            loaded = loader.load(item for item in items if not isinstance(item, Case))
+            cases = loader.distinct([*loaded, *(item for item in items if isinstance(item, Case))])
         return loader.select(cases, as_list(self.names), as_list(self.tags), self.where)

@@ -97,7 +97,7 @@ def _digest(path: Path) -> str:
 
 
 def _command(path: Path) -> Backend:
-    root = document.read(path, "backend")[0]["backend"]
+    root = document.read_one(path, "backend")["backend"]
     nodes = root.fields("backend", ("name", "format", "command", "env", "limits", "version"))
     for key in ("name", "format", "command"):
         if key not in nodes:

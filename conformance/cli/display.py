@@ -11,12 +11,16 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from conformance.api.execution import Progress
+from conformance.api.recording import Progress
 from conformance.errors import counted
+from conformance.records.change import Change, Transition
+from conformance.records.finding import Finding
+from conformance.records.row import Row
+from conformance.report.outcome import fails_the_run
 from conformance.report.overview import Overview
-from conformance.runner.rows import Row, is_new_failure
-from conformance.triage.diff import CHANGES, Change
 
+_CHANGE_STYLES = {Transition.REGRESSED: "bold red", Transition.FIXED: "bold green"}
+_REGRESSIONS_SHOWN = 10
 _PLAIN_INTERVAL = 10  # seconds between lines where there is no terminal
 
 
@@ -63,7 +67,7 @@ class Display(Progress):
 
     def advance(self, row: Row) -> None:
         self._done += 1
-        self._new += is_new_failure(row)
+        self._new += fails_the_run(row, strict=False)
         if not self._bar.disable:
             self._bar.update(
                 self._task, completed=self._done, description=f"{self._new:,} new failures"
@@ -78,55 +82,64 @@ class Display(Progress):
 
 
 def show_run(overview: Overview) -> None:
-    folder = overview.folder.path
-    for group in overview.faults():
-        first, count = group[0], sum(len(finding["cases"]) for finding in group)
-        targets = ", ".join(finding["target"] for finding in group)
-        cases = counted(count, "result")
-        if first["known_issue"]:
-            say(f"known  {first['known_issue']}: {cases} on {targets}", "dim")
-        else:
-            say(
-                f"NEW    {targets}: {first['title']} ({cases}, such as {first['cases'][0]})",
-                "bold red",
-            )
-            say(f"       {first['happened'][:300]}\n       {folder / first['report']}")
-    for stale in overview.info["stale"]:
-        say(
-            "STALE  {rule}: its example now passes on {target} {version}".format(**stale),
-            "yellow",
-        )
-    table = Table("backend", "version", box=box.SIMPLE_HEAD)
-    for heading in (*overview.statuses, "new"):
-        table.add_column(heading, justify="right", min_width=len(heading))
-    for backend in overview.info["backends"]:
-        tally = overview.tallies[backend["target"]]
-        counts = (*(tally.statuses[status] for status in overview.statuses), tally.new)
-        version = "not started" if backend["version"] is None else backend["version"]
-        table.add_row(printable(backend["target"]), printable(version), *(f"{n:,}" for n in counts))
-    _console().print(table)
+    folder, outcome = overview.folder.path, overview.outcome
+    for fault in overview.faults():
+        _show_fault(fault, folder)
+    for stale in overview.info.stale:
+        where = f"{stale.target} {stale.version}"
+        say(f"STALE  {stale.rule}: its example now passes on {where}", "yellow")
+    _console().print(_counts_table(overview))
     if overview.changes is not None:
-        say(
-            "Since the baseline: "
-            + ", ".join(f"{n:,} {c}" for c, n in overview.change_counts.items())
-        )
-    for problem in overview.problems:
+        counts = (f"{count:,} {change}" for change, count in overview.change_counts.items())
+        say(f"Since the baseline: {', '.join(counts)}")
+        _list_changes(overview.regressions, _REGRESSIONS_SHOWN, "changes.json has them all")
+    for problem in outcome.problems:
         print(printable(f"incomplete: {problem}"), file=sys.stderr)
-    say(overview.headline, "bold red" if overview.exit_status else "bold green")
+    say(outcome.headline, "bold red" if outcome.exit_status else "bold green")
     say(f"Report: {folder / 'report.html'}")
 
 
+def _show_fault(findings: list[Finding], folder: Path) -> None:
+    first = findings[0]
+    targets = ", ".join(finding.target for finding in findings)
+    results = counted(sum(len(finding.cases) for finding in findings), "result")
+    if first.excused:
+        say(f"known  {first.known_issue}: {results} on {targets}", "dim")
+        return
+    label = "KNOWN" if first.known_issue else "NEW"
+    say(f"{label:7}{targets}: {first.title} ({results}, such as {first.cases[0]})", "bold red")
+    if first.known_issue:
+        say(f"       {first.known_issue} strikes your own case; --accept-known would excuse that")
+    else:
+        say(f"       {first.happened[:300]}")
+    say(f"       {folder / first.report}")
+
+
+def _counts_table(overview: Overview) -> Table:
+    table = Table("backend", "version", box=box.SIMPLE_HEAD)
+    for heading in (*map(str, overview.statuses), "not excused"):
+        table.add_column(heading, justify="right", min_width=len(heading))
+    for entry in overview.info.backends:
+        tally = overview.tallies[entry.target]
+        counts = [*(tally.statuses[status] for status in overview.statuses), tally.failing]
+        version = "not started" if entry.version is None else entry.version
+        table.add_row(printable(entry.target), printable(version), *(f"{n:,}" for n in counts))
+    return table
+
+
 def show_changes(changes: Sequence[Change], limit: int | None) -> None:
-    counts = Counter(change["change"] for change in changes)
-    for kind in (kind for kind in CHANGES if counts[kind]):
-        own = [change for change in changes if change["change"] == kind][:limit]
-        say(
-            f"{kind} ({counts[kind]:,})",
-            {"regressed": "bold red", "fixed": "bold green"}.get(kind, "bold"),
-        )
-        for change in own:
-            issue = f"  [{change['known_issue']}]" * bool(change["known_issue"])
-            print(printable("  {backend}  {case}: {before} -> {after}".format(**change) + issue))
-        if counts[kind] > len(own):
-            say(f"  and {counts[kind] - len(own):,} more; --all lists them")
-    say(", ".join(f"{counts[kind]:,} {kind}" for kind in CHANGES))
+    counts = Counter(change.change for change in changes)
+    for transition in Transition:
+        if counts[transition]:
+            say(f"{transition} ({counts[transition]:,})", _CHANGE_STYLES.get(transition, "bold"))
+            alike = [change for change in changes if change.change == transition]
+            _list_changes(alike, limit, "--all lists them")
+    say(", ".join(f"{counts[transition]:,} {transition}" for transition in Transition))
+
+
+def _list_changes(changes: Sequence[Change], limit: int | None, where_the_rest_is: str) -> None:
+    for change in changes[:limit]:
+        line = f"  {change.backend}  {change.case}: {change.before} -> {change.after}"
+        print(printable(f"{line}  [{change.known_issue}]" if change.known_issue else line))
+    if limit is not None and len(changes) > limit:
+        say(f"  and {len(changes) - limit:,} more; {where_the_rest_is}")

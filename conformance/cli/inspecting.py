@@ -6,9 +6,9 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from conformance.api.settings import Settings
 from conformance.cli import options as o
 from conformance.errors import counted
+from conformance.records.settings import Settings
 
 
 def cases(
@@ -24,12 +24,12 @@ def cases(
     for case in chosen:
         op = case.op
         kinds = " ".join(f"{d.short} {r.name}" for d, r in zip(op.dtypes, op.reducers, strict=True))
-        invalid = f" invalid: {case.invalid}" * bool(case.invalid)
+        invalid = f" invalid: {case.invalid}" if case.invalid else ""
         fields = full_fields(op)
         unusual = (f" {key} {fields[key]}" for key in ATTRIBUTES[1:] if not op.at_default(key))
         geometry = f"{fields['shape']} window {fields['window_dimensions']}{''.join(unusual)}"
         print(printable(f"{case.id}  {case.name}  {kinds} {geometry}{invalid}"))
-    print(counted(len(chosen), "case"), "in", counted(len({own.op for own in chosen}), "program"))
+    print(counted(len(chosen), "case"), "in", counted(len({case.op for case in chosen}), "program"))
 
 
 def backends(
@@ -41,7 +41,8 @@ def backends(
     from conformance.cli.display import say
 
     for backend in choose(names or ["all"]):
-        say(f"{backend.name:22}{backend.summary}{' (default)' * (backend.name in DEFAULT)}")
+        mark = " (default)" if backend.name in DEFAULT else ""
+        say(f"{backend.name:22}{backend.summary}{mark}")
         for condition, reason in (backend.limits | backend.refusals).items() if names else ():
             say(f"  unsupported: {reason} ({condition})")
 
@@ -89,12 +90,12 @@ def diff(
     every: Annotated[bool, Option("--all", help="List every change, not 50 of each kind.")] = False,
 ) -> None:
     """Show what changed between two runs. Exits 1 on a regression."""
-    from conformance.api.releases import changes
+    from conformance.api.comparing import compare_runs
     from conformance.cli.display import show_changes
 
-    found, gaps = changes(old, new, old_backend, new_backend)
-    show_changes(found, None if every else 50)
-    raise Exit(1 if any(change["change"] == "regressed" for change in found) else 3 * bool(gaps))
+    compared = compare_runs(old, new, old_backend, new_backend)
+    show_changes(compared.changes, None if every else 50)
+    raise Exit(compared.exit_status)
 
 
 def bisect(
@@ -105,10 +106,10 @@ def bisect(
     timeout: o.Timeout = Settings.timeout,
 ) -> None:
     """Find the first release on which a case fails."""
-    from conformance.api import releases
+    from conformance.api import bisecting
     from conformance.cli.display import say
 
-    result = releases.bisect(
+    result = bisecting.bisect(
         path, backend, versions.split(","), names=name or (), timeout=timeout, tell=say
     )
     if result.skipped:

@@ -9,11 +9,11 @@ from typing import Annotated
 import typer
 
 from conformance.cli import inspecting, running
-from conformance.errors import InputError, StartError
+from conformance.errors import ExitStatus, InputError, StartError, describe_harness_error
 
 app = typer.Typer(
     help="Check reduce_window on JAX, TFLite, TVM, IREE or your own kernel.\n\n"
-    "Exit status: 0 nothing new, 1 a new failure, 2 bad input, 3 an incomplete run.",
+    "Exit status: 0 green, 1 a failure or a regression, 2 bad input, 3 an incomplete run.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
@@ -56,9 +56,17 @@ def main() -> None:
     try:
         app()
     except SystemExit as stop:
-        sys.exit(3 if stop.code == _INTERRUPTED else stop.code)
-    except (InputError, StartError, OSError) as error:
-        from conformance.cli.display import printable
+        sys.exit(ExitStatus.INCOMPLETE if stop.code == _INTERRUPTED else stop.code)
+    except InputError as error:
+        _stop(str(error), ExitStatus.BAD_INPUT)
+    except (StartError, OSError) as error:
+        _stop(str(error), ExitStatus.INCOMPLETE)
+    except Exception as error:  # Python would exit 1, which blames a backend
+        _stop(describe_harness_error(error), ExitStatus.INCOMPLETE)
 
-        print(printable(f"error: {error}"), file=sys.stderr)
-        sys.exit(2 if isinstance(error, InputError) else 3)
+
+def _stop(message: str, status: ExitStatus) -> None:
+    from conformance.cli.display import printable
+
+    print(printable(f"error: {message}"), file=sys.stderr)
+    sys.exit(status)

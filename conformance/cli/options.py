@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from conformance.api.settings import Settings
+from conformance.records.settings import Settings
 
 Command = Callable[..., None]
 
@@ -61,6 +61,14 @@ _SETTINGS = {
         bool,
         Option("--shipped-issues/--no-known-issues", help="Use or ignore the shipped rules."),
     ],
+    "accept_known": Annotated[
+        bool, Option("--accept-known", help="Let the shipped rules excuse your own cases too.")
+    ],
+    "tolerate": Annotated[
+        list[str] | None,
+        option("KINDS", "Call these mismatches divergent: nan, infinity, zero_sign, init."),
+    ],
+    "strict": Annotated[bool, Option("--strict", help="Fail on divergent results too.")],
     "shrink_time": Annotated[
         float, option("SECONDS", "Allowed for shrinking each backend's new failures.")
     ],
@@ -80,7 +88,7 @@ def with_settings(but: Collection[str] = ()) -> Callable[[Command], Command]:
             given = {name: value for name in names if (value := values.pop(name)) is not None}
             command(Settings(**given), **values)
 
-        _, *own = signature(command).parameters.values()
+        _, *its_parameters = signature(command).parameters.values()
         options = [
             Parameter(
                 name,
@@ -90,7 +98,7 @@ def with_settings(but: Collection[str] = ()) -> Callable[[Command], Command]:
             )
             for name in names
         ]
-        vars(configured)["__signature__"] = Signature([*own, *options])
+        vars(configured)["__signature__"] = Signature([*its_parameters, *options])
         return configured
 
     return decorate

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit
 
-from conformance.api.settings import Settings, fuzzing
 from conformance.cli import options as o
+from conformance.records.settings import Settings
 
 if TYPE_CHECKING:
     from conformance.report.overview import Overview
@@ -14,11 +14,11 @@ if TYPE_CHECKING:
 _MATRIX, _HISTORY = Path("nightly.yaml"), Path("reports/nightly")
 
 
-def _finish(overview: "Overview", status: int | None = None) -> None:
+def _finish(overview: "Overview") -> None:
     from conformance.cli.display import show_run
 
     show_run(overview)
-    raise Exit(overview.exit_status if status is None else status)
+    raise Exit(overview.outcome.exit_status)
 
 
 @o.with_settings()
@@ -52,9 +52,10 @@ def fuzz(
 ) -> None:
     """Run random cases, and shrink what fails."""
     from conformance.api import execution
+    from conformance.api.fuzzing import with_fuzzing
     from conformance.cli.display import Display, say
 
-    settings = fuzzing(settings, seed, time, count)
+    settings = with_fuzzing(settings, seed, time, count)
     say(f"Seed {settings.fuzz_seed}")
     with Display() as display:
         overview = execution.start(settings, None, out, display)
@@ -84,10 +85,11 @@ def merge(
 
 def report(folder: o.Folder, baseline: o.Baseline = None) -> None:
     """Rebuild a run's page, table and CI files from its folder."""
-    from conformance.api.execution import conclude
-    from conformance.runner.folder import RunFolder
+    from conformance.api.concluding import conclude
+    from conformance.cli.display import show_run
+    from conformance.records.folder import RunFolder
 
-    _finish(conclude(RunFolder(folder), baseline), status=0)
+    show_run(conclude(RunFolder(folder), baseline))
 
 
 @o.with_settings(but=["backends", "baseline"])
@@ -102,9 +104,9 @@ def nightly(
     seed: Annotated[int | None, o.option("N", "Default: today's date in UTC, as YYYYMMDD.")] = None,
     out: Annotated[Path | None, o.option("DIR", "Default: a new folder in --history.")] = None,
 ) -> None:
-    """Run the release matrix. Fails on regressions, stale rules and incomplete cells."""
+    """Run the release matrix, and compare each backend with the last night on which it ran."""
     from conformance.api.merging import merge_shards
-    from conformance.api.nightly import exit_status, last_night, read_matrix, run_matrix
+    from conformance.api.nightly import last_night, read_matrix, run_matrix
     from conformance.cli.display import Display
 
     if shards:
@@ -113,4 +115,4 @@ def nightly(
         with Display() as display:
             plan = read_matrix(matrix)
             overview = run_matrix(settings, plan, cell or [], seed, history, out, display)
-    _finish(overview, exit_status(overview))
+    _finish(overview)

@@ -15,6 +15,7 @@ from conformance.spec.judge import Oracle
 from conformance.suite.case import Case
 from conformance.suite.document import Node
 from conformance.suite.loader import from_fields
+from conformance.suite.patterns import needs_exact_data
 
 
 @dataclass
@@ -68,6 +69,10 @@ def import_models(models: Sequence[tuple[str, str, bytes]]) -> Imported:
                 continue
             if imported.cases.setdefault(case.id, case) is case:
                 uses[base] += 1
+                if needs_exact_data(case.op):  # or the bound would be too wide to catch much
+                    data = ("exact",) * len(case.data)
+                    exact = replace(case, name=f"{name}[exact]", data=data)
+                    imported.cases.setdefault(exact.id, exact)
             else:
                 imported.duplicates += 1
             _add_expected(imported, case, found)

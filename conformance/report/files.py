@@ -1,9 +1,9 @@
 """Writing every file that is derived from a run's record."""
 
+from conformance.records.folder import RunFolder
 from conformance.report import junit, page, tables
 from conformance.report.overview import Overview
 from conformance.report.render import render
-from conformance.runner.folder import RunFolder
 
 
 def write_reports(folder: RunFolder) -> Overview:
@@ -12,11 +12,14 @@ def write_reports(folder: RunFolder) -> Overview:
     folder.write("junit.xml", junit.to_xml(overview))
     folder.write("summary.md", render("summary.md", run=overview))
     for finding in overview.findings:
-        texts = {key: page.finding_file(overview, finding[key]) for key in ("minimal", "repro")}
-        if texts["minimal"]:
+        if minimal := page.finding_file(overview, finding.minimal):
             report = render(
-                "bug_report.md", finding=finding, machine=overview.info["machine"], **texts
+                "bug_report.md",
+                finding=finding,
+                machine=overview.info.machine,
+                minimal=minimal,
+                repro=page.finding_file(overview, finding.repro),
             )
-            folder.write(finding["report"], report)
+            folder.write(finding.report, report)
     folder.write("report.html", page.to_html(overview))
     return overview

@@ -1,13 +1,18 @@
 """The data behind the page's window inspector."""
 
 import math
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
-from conformance.runner.rows import Row, kept_outputs, what_happened
+from conformance.errors import InputError
+from conformance.records.row import Row
+from conformance.runner.rows import kept_outputs
 from conformance.spec.dtypes import format_value
-from conformance.spec.judge import Oracle
+from conformance.spec.judge import Oracle, Place
+from conformance.spec.op import Op
+from conformance.spec.verdict import Status
 from conformance.spec.windows import sources
 from conformance.suite.case import Case
 
@@ -16,79 +21,108 @@ _WHOLE_INPUT = 400  # of a larger input, only the chosen windows' values are inc
 _WINDOW_VALUES = 600
 
 
-def inspection(case: Case, rows: list[Row]) -> dict[str, Any] | None:
-    """The first wrong elements of a case, with every backend's value for each."""
-    op, inputs = case.op, case.inputs()
-    flagged = [row for row in rows if "index" in row]
-    if not flagged:
-        return None
-    oracle = Oracle(op, inputs)
-    outputs = [oracle.reference if row.get("exact") else kept_outputs(row, case) for row in rows]
+class Answer(NamedTuple):
+    target: str
+    value: str
+    badge: str  # `wrong`, `allowed`, or the row's status
 
-    def first(row: Row) -> tuple[int, int]:
-        flat = np.ravel_multi_index(row["index"], op.output_shape) if op.rank else 0
-        return row.get("operand", 0), int(flat)
 
-    wrong: list[set[tuple[int, int]]] = []
-    for row, arrays in zip(rows, outputs, strict=True):
-        found = oracle.review(arrays)[0] if arrays and row["status"] == "mismatch" else {}
-        wrong.append(
-            {(way.operand, flat) for way, flats in found.items() for flat in flats.tolist()}
-        )
-        if "index" in row and row["status"] == "mismatch":
-            wrong[-1].add(first(row))
-    firsts = list(dict.fromkeys(map(first, flagged)))
-    chosen = sorted([*firsts, *sorted(set().union(*wrong) - {*firsts})][:_ELEMENTS])
+class Element(Struct):
+    operand: int
+    index: list[int]
+    allowed: str
+    answers: list[Answer]
 
-    def answer(n: int, place: tuple[int, int]) -> list[str]:
-        row, arrays = rows[n], outputs[n]
-        verdict = "wrong" if place in wrong[n] else "allowed"
-        if arrays:
-            value = format_value(arrays[place[0]].flat[place[1]])
-        elif "index" in row and first(row) == place:
-            value = row["actual"]
-        elif row["status"] == "pass" and "detail" not in row:
+
+class Input(Struct):
+    about: str
+    init: str
+    values: dict[int, str]  # by flat index
+
+
+class Inspection(Struct):
+    axes: list[dict[str, int]]
+    operands: list[Input]
+    wrong: int  # elements in all
+    elements: list[Element]
+
+
+class _Answers:
+    """What one backend gave, as far as its row has kept that."""
+
+    def __init__(self, case: Case, oracle: Oracle, row: Row) -> None:
+        self._row, self._oracle = row, oracle
+        self._outputs = oracle.reference if row.exact else kept_outputs(row, case)
+        self.flagged = _flagged_place(case.op, row)
+        self.wrong: set[Place] = set()
+        if row.status == Status.MISMATCH and self.flagged:
+            self.wrong.add(self.flagged)
+            wrong_elements = oracle.review(self._outputs)[0] if self._outputs else {}
+            for way, elements in wrong_elements.items():
+                self.wrong.update(Place(way.operand, element) for element in elements.tolist())
+
+    def at(self, place: Place) -> Answer:
+        row = self._row
+        if self._outputs:
+            value = format_value(self._outputs[place.operand].flat[place.element])
+        elif place == self.flagged:
+            value = row.actual
+        elif row.status == Status.PASS and not row.detail:
             value = "(an allowed value)"
         else:
-            note = "(not kept)" if "index" in row else what_happened(row)[:120]
-            return [row["target"], note, row["status"]]
-        differs = value != format_value(oracle.reference[place[0]].flat[place[1]])
-        return [
-            row["target"],
-            value,
-            "divergent" if differs and row["status"] == "divergent" else verdict,
-        ]
+            note = "(not kept)" if self.flagged else row.what_happened[:120]
+            return Answer(row.target, note, row.status)
+        reference = format_value(self._oracle.reference[place.operand].flat[place.element])
+        if row.status == Status.DIVERGENT and value != reference:
+            return Answer(row.target, value, row.status)
+        return Answer(row.target, value, "wrong" if place in self.wrong else "allowed")
 
+
+def _flagged_place(op: Op, row: Row) -> Place | None:
+    if row.index is None:
+        return None
+    shape = op.output_shape
+    pairs = zip(row.index, shape, strict=False)
+    inside = len(row.index) == len(shape) and all(0 <= at < size for at, size in pairs)
+    if not inside or not 0 <= row.operand < len(op.dtypes):
+        raise InputError(f"the stored row of {row.case!r} is damaged: it points past the result")
+    return Place(row.operand, int(np.ravel_multi_index(row.index, shape)) if shape else 0)
+
+
+def inspection(case: Case, rows: list[Row]) -> Inspection | None:
+    """The first wrong elements of a case, with every backend's value for each."""
+    if all(row.index is None for row in rows):
+        return None
+    op = case.op
+    oracle = Oracle(op, case.inputs())
+    backends = [_Answers(case, oracle, row) for row in rows]
+    wrong = {place for backend in backends for place in backend.wrong}
+    flagged = [backend.flagged for backend in backends if backend.flagged]
+    chosen = sorted(list(dict.fromkeys([*flagged, *sorted(wrong)]))[:_ELEMENTS])
+
+    def element(place: Place) -> Element:
+        answers = [backend.at(place) for backend in backends]
+        answers.sort(key=lambda a: (a.badge != "wrong", a.badge == Status.UNSUPPORTED, a.target))
+        index = [int(at) for at in np.unravel_index(place.element, op.output_shape)]
+        return Element(place.operand, index, oracle.describe(*place), answers)
+
+    return Inspection(
+        axes=[axis._asdict() for axis in op.axes],
+        operands=_inputs(case, chosen),
+        wrong=len(wrong),
+        elements=[element(place) for place in chosen],
+    )
+
+
+def _inputs(case: Case, chosen: list[Place]) -> list[Input]:
+    op = case.op
     if math.prod(op.shape) <= _WHOLE_INPUT:
         shown = list(range(math.prod(op.shape)))
     else:
-        windows = (sources(op, flat) for _, flat in chosen)
-        shown = sorted(
-            {int(at) for window in windows for at in window[window >= 0][:_WINDOW_VALUES]}
-        )
-    return {
-        "axes": [axis._asdict() for axis in op.axes],
-        "operands": [
-            {
-                "about": f"{dtype.name} {reducer.name}",
-                "init": init,
-                "values": {at: format_value(array.flat[at]) for at in shown},
-            }
-            for dtype, reducer, init, array in zip(
-                op.dtypes, op.reducers, op.inits, inputs, strict=True
-            )
-        ],
-        "wrong": len(set().union(*wrong)),
-        "elements": [
-            {
-                "operand": operand,
-                "index": list(map(int, np.unravel_index(flat, op.output_shape))),
-                "allowed": oracle.describe(operand, flat),
-                "answers": sorted(
-                    (answer(n, (operand, flat)) for n in range(len(rows))),
-                    key=lambda own: (own[2] != "wrong", own[2] == "unsupported", own[0]),
-                ),
-            }
-            for operand, flat in chosen
-        ],
-    }
+        windows = (sources(op, place.element) for place in chosen)
+        shown = sorted({int(at) for each in windows for at in each[each >= 0][:_WINDOW_VALUES]})
+    columns = zip(op.dtypes, op.reducers, op.inits, case.inputs(), strict=True)
+    return [
+        Input(f"{dtype.name} {reducer.name}", init, {n: format_value(x.flat[n]) for n in shown})
+        for dtype, reducer, init, x in columns
+    ]

@@ -1,125 +1,80 @@
 """What the reports need of a run, gathered in one pass over its rows."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
-from itertools import combinations
-from typing import Any
+from functools import cached_property
 
-from conformance.errors import counted
-from conformance.runner.folder import RunFolder
-from conformance.runner.rows import Row, failed
-from conformance.spec.features import COUNTED
+from msgspec.structs import replace
+
+from conformance.records.change import Change, Transition
+from conformance.records.finding import Finding
+from conformance.records.folder import RunFolder
+from conformance.records.info import Totals
+from conformance.records.row import Row
+from conformance.report.coverage import Coverage
+from conformance.report.outcome import Outcome, Tally, decide
 from conformance.spec.verdict import Status
-from conformance.triage.diff import CHANGES
-
-
-@dataclass
-class Tally:
-    """One backend's rows."""
-
-    statuses: Counter[str] = field(default_factory=Counter)
-    new: int = 0
-    known: int = 0
-    by_features: Counter[tuple[str, str]] = field(default_factory=Counter)
-
-    def by_feature(self) -> dict[str, Counter[str]]:
-        """Counts by outcome, where a failure is `new` or `known`."""
-        counts: dict[str, Counter[str]] = defaultdict(Counter)
-        for (features, outcome), count in self.by_features.items():
-            for feature in features.split():
-                counts[feature][outcome] += count
-        return counts
-
-    def pairs(self, executed_only: bool) -> set[tuple[str, str]]:
-        chosen = {
-            features
-            for features, outcome in self.by_features
-            if outcome != "unsupported" or not executed_only
-        }
-        lists = ([word for word in features.split() if word in COUNTED] for features in chosen)
-        return {pair for words in lists for pair in combinations(words, 2)}
-
-
-def problems_of(info: dict[str, Any], rows: int) -> list[str]:
-    """Why a run with this run.json and this many rows is incomplete."""
-    failures = [f"{b['target']}: {b['failure']}" for b in info["backends"] if b["failure"]]
-    if info["interruption"]:
-        return [info["interruption"], *failures]
-    advice = "`conformance resume` mends it." if rows < info["rows"] else "Some were added."
-    damage = f"results.jsonl has {rows:,} of {info['rows']:,} rows. {advice}"
-    return [damage] * (rows != info["rows"]) + failures
+from conformance.triage.sameness import group_by_fault
 
 
 class Overview:
     def __init__(self, folder: RunFolder) -> None:
-        self.folder, self.info = folder, folder.info
-        self.findings = folder.read_list("findings.json") or []
-        self.changes = folder.read_list("changes.json")
-        self.tallies = {backend["target"]: Tally() for backend in self.info["backends"]}
-        self.notable: list[Row] = []  # neither pass nor unsupported
+        self.folder, self.info = folder, folder.info()
+        self.findings = folder.findings()
+        self.changes = folder.changes()
+        targets = [entry.target for entry in self.info.backends]
+        self.tallies = defaultdict(Tally, {target: Tally() for target in targets})
+        self.coverage = defaultdict(Coverage, {target: Coverage() for target in targets})
+        self.notable: list[Row] = []  # neither pass nor unsupported; the most pressing first
         for row in folder.rows():
-            tally = self.tallies.setdefault(row["target"], Tally())
-            outcome = row["status"]
-            tally.statuses[outcome] += 1
-            if failed(row):
-                outcome = "known" if row["known_issue"] else "new"
-                tally.known += outcome == "known"
-                tally.new += outcome == "new"
-            tally.by_features[row["features"], outcome] += 1
-            if outcome not in ("pass", "unsupported"):
-                row.pop("outputs", None)
-                self.notable.append(row)
-        self.notable.sort(
-            key=lambda r: (not failed(r), bool(r["known_issue"]), r["target"], r["case"])
+            self.tallies[row.target].add(row)
+            self.coverage[row.target].add(row)
+            if row.status not in (Status.PASS, Status.UNSUPPORTED):
+                self.notable.append(replace(row, outputs=()))
+        self.notable.sort(key=lambda row: (not row.failed, row.excused, row.target, row.case))
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        info = self.info
+        return decide(
+            self.tallies,
+            users_backends=[entry.target for entry in info.backends if not entry.built_in],
+            gaps=info.gaps(self.totals.results),
+            strict=info.settings.strict,
+            regressions=len(self.regressions),
         )
 
     @property
-    def statuses(self) -> list[str]:
-        """The statuses that occur."""
+    def statuses(self) -> list[Status]:
+        """The statuses that occur, and `pass`."""
         seen = {status for tally in self.tallies.values() for status in tally.statuses}
-        return [status for status in Status if status in seen or status == "pass"]
+        return [status for status in Status if status in seen or status == Status.PASS]
 
     @property
-    def totals(self) -> dict[str, int]:
+    def totals(self) -> Totals:
         tallies = self.tallies.values()
-        return {
-            "results": sum(tally.statuses.total() for tally in tallies),
-            "pass": sum(tally.statuses["pass"] for tally in tallies),
-            "known": sum(tally.known for tally in tallies),
-            "new": sum(tally.new for tally in tallies),
-        }
-
-    @property
-    def change_counts(self) -> dict[str, int]:
-        counts = Counter(change["change"] for change in self.changes or ())
-        return {change: counts[change] for change in CHANGES}
-
-    @property
-    def problems(self) -> list[str]:
-        return problems_of(self.info, self.totals["results"])
-
-    @property
-    def headline(self) -> str:
-        new, known = self.totals["new"], self.totals["known"]
-        failures = counted(new, "new failure") if new else "no new failures"
-        state = "Incomplete" if self.problems else "Complete"
-        idle = [name for name, own in self.tallies.items() if {*own.statuses} == {"unsupported"}]
-        return (
-            f"{state}: {failures}"
-            + f", {known:,} under known issues" * bool(known)
-            + f"; every case was unsupported on {', '.join(idle)}" * bool(idle)
+        return Totals(
+            started=self.info.started,
+            results=sum(tally.statuses.total() for tally in tallies),
+            passed=sum(tally.statuses[Status.PASS] for tally in tallies),
+            known=sum(tally.excused for tally in tallies),
+            new=sum(tally.failing for tally in tallies),
         )
 
     @property
-    def exit_status(self) -> int:
-        return 3 if self.problems else int(self.totals["new"] > 0)
+    def regressions(self) -> list[Change]:
+        return [change for change in self.changes or () if change.change == Transition.REGRESSED]
 
-    def faults(self) -> list[list[dict[str, Any]]]:
-        """Findings, with those of one known issue together; new ones first."""
-        grouped = defaultdict(list)
+    @property
+    def change_counts(self) -> dict[Transition, int]:
+        counts = Counter(change.change for change in self.changes or ())
+        return {transition: counts[transition] for transition in Transition}
+
+    def faults(self) -> list[list[Finding]]:
+        """The findings of each fault. New faults come first, and those that are excused last."""
+        by_target = defaultdict(list)
         for finding in self.findings:
-            grouped[
-                finding["known_issue"]
-                or (finding["backend"], finding["title"], finding["happened"])
-            ].append(finding)
-        return sorted(grouped.values(), key=lambda group: bool(group[0]["known_issue"]))
+            by_target[finding.target].append(finding)
+        faults = group_by_fault(by_target.values())
+        for findings in faults:
+            findings.sort(key=lambda finding: finding.excused)
+        return sorted(faults, key=lambda fault: (fault[0].excused, bool(fault[0].known_issue)))

@@ -2,18 +2,21 @@
 
 import base64
 import gzip
-import json
 import math
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import chain, zip_longest
-from typing import Any
+
+from msgspec import Struct
 
 from conformance.errors import InputError
-from conformance.report.inspector import inspection
+from conformance.records.finding import Finding
+from conformance.records.json_files import encode
+from conformance.records.row import Row
+from conformance.report.inspector import Inspection, inspection
 from conformance.report.overview import Overview
 from conformance.report.render import TEMPLATES, render
-from conformance.runner.rows import Row, what_happened
 from conformance.spec.features import GROUPS
 from conformance.suite.loader import load
 
@@ -22,100 +25,105 @@ _INSPECTED_ELEMENTS = 3_000_000  # input elements in all, since each case is com
 _DATA_BYTES = 7_000_000
 
 
+class Column(Struct):
+    """A column of the mismatch table, in a form that compresses well."""
+
+    values: list[str]  # the distinct ones, sorted
+    rows: list[int]  # each row's place among them
+
+
 def finding_file(overview: Overview, path: str | None) -> str:
     file = overview.folder.path / (path or "")
-    return file.read_text(encoding="utf-8") if path and file.is_file() else ""
+    return file.read_text(encoding="utf-8", errors="replace") if file.is_file() else ""
 
 
-def _inspections(overview: Overview) -> dict[str, Any]:
-    """Each finding's minimal case, then cases taken in turn from each kind of failure."""
-    found = {}
+def _inspect_findings(overview: Overview) -> Iterator[tuple[str, Inspection | None]]:
     for finding, *_ in overview.faults():
         try:
-            (case,) = load([overview.folder.path / finding["minimal"]])
+            case, *_ = load([overview.folder.path / finding.minimal])
         except InputError:  # the folder was copied without it
             continue
-        found[f"finding:{finding['id']}"] = inspection(case, finding["results"])
-    kinds = defaultdict(list)
+        yield f"finding:{finding.id}", inspection(case, finding.results)
+
+
+def _inspect_cases(overview: Overview) -> Iterator[tuple[str, Inspection | None]]:
+    """Cases are taken in turn from each kind of failure."""
+    by_kind = defaultdict(list)
     for row in overview.notable:
-        if "index" in row:
-            kinds[row["target"], row["known_issue"], row.get("kind")].append(row["case"])
-    in_turn = filter(None, chain.from_iterable(zip_longest(*kinds.values())))
+        if row.index is not None:
+            by_kind[row.target, row.known_issue, row.kind].append(row.case)
+    in_turn = (name for name in chain.from_iterable(zip_longest(*by_kind.values())) if name)
     names = set(list(dict.fromkeys(in_turn))[:_INSPECTED_CASES])
+    if not names:
+        return
     rows = defaultdict(list)
-    for row in overview.folder.rows(names) if names else ():
-        rows[row["case"]].append(row)
+    for row in overview.folder.rows(names):
+        rows[row.case].append(row)
+    cases = overview.folder.cases.read(names).values()
     budget = _INSPECTED_ELEMENTS
-    for name, case in sorted(
-        overview.folder.cases(names).items(), key=lambda pair: math.prod(pair[1].op.shape)
-    ):
+    for case in sorted(cases, key=lambda case: math.prod(case.op.shape)):
         if budget > 0:
             budget -= math.prod(case.op.shape)
-            found[f"case:{name}"] = inspection(case, rows[name])
-    return {key: value for key, value in found.items() if value}
+            yield f"case:{case.name}", inspection(case, rows[case.name])
 
 
-def _table(rows: list[Row], width: int) -> dict[str, Any]:
-    """Columns of indices into lists of distinct values, which compress well."""
-
-    def words(value: Any) -> str:
-        return ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+def _table(rows: list[Row], width: int) -> dict[str, Column]:
+    def words(value: str | list[str] | list[int]) -> str:
+        return ", ".join(map(str, value)) if isinstance(value, list) else value
 
     columns = {
-        "case": [row["case"] for row in rows],
-        "backend": [row["target"] for row in rows],
-        "status": [row["status"] for row in rows],
-        "issue": [row["known_issue"] or "" for row in rows],
-        "op": [f"{words(r['dtype'])} {words(r['reducer'])} [{words(r['shape'])}]" for r in rows],
-        "what": [what_happened(row)[:width] for row in rows],
-        "features": [row["features"] for row in rows],
+        "case": [row.case for row in rows],
+        "backend": [row.target for row in rows],
+        "status": [str(row.status) for row in rows],
+        "issue": [row.known_issue or "" for row in rows],
+        "op": [f"{words(row.dtype)} {words(row.reducer)} [{words(row.shape)}]" for row in rows],
+        "what": [row.what_happened[:width] for row in rows],
+        "features": [row.features for row in rows],
+        "index": ["" if row.index is None else str(row.index) for row in rows],
     }
     table = {}
     for name, column in columns.items():
         places = {value: place for place, value in enumerate(sorted(set(column)))}
-        table[name] = {"values": list(places), "rows": [places[value] for value in column]}
+        table[name] = Column(list(places), [places[value] for value in column])
     return table
 
 
 def _data(overview: Overview) -> str:
-    inspections = _inspections(overview)
+    """What the page's script reads. Messages are cut short until it is small enough."""
+    found = chain(_inspect_findings(overview), _inspect_cases(overview))
+    inspections = {key: value for key, value in found if value}
     for width in (300, 80, 0):
         content = {"table": _table(overview.notable, width), "inspections": inspections}
-        packed = base64.b64encode(gzip.compress(json.dumps(content).encode(), 5, mtime=0))
+        packed = base64.b64encode(gzip.compress(encode(content).encode(), 5, mtime=0))
         if len(packed) <= _DATA_BYTES:
             break
     return packed.decode()
 
 
-def _strips(group: list[dict[str, Any]]) -> dict[str, list[Row]]:
+def _by_release(fault: list[Finding]) -> dict[str, list[Row]]:
     """For each backend that has the fault: the minimal case's result on each of its releases."""
-    strips = {}
-    for finding in group:
-        own = {
-            row["version"]: row
-            for row in finding["results"]
-            if row["backend"] == finding["backend"]
-        }
-        strips[finding["backend"]] = [own[version] for version in sorted(own, key=release_order)]
-    return strips
+    results = {}
+    for finding in fault:
+        rows = {row.version: row for row in finding.results if row.backend == finding.backend}
+        results[finding.backend] = [rows[version] for version in sorted(rows, key=_release_order)]
+    return results
 
 
-def release_order(version: str) -> list[int]:
+def _release_order(version: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", version)]
 
 
 def to_html(overview: Overview) -> str:
-    tallies = overview.tallies
-    planned = set().union(*(tally.pairs(executed_only=False) for tally in tallies.values()))
+    coverage = overview.coverage
     return render(
         "report.html",
         run=overview,
         groups=GROUPS,
-        grid={target: tally.by_feature() for target, tally in tallies.items()},
-        pairs={target: tally.pairs(executed_only=True) for target, tally in tallies.items()},
-        all_pairs=planned,
-        trend=[*overview.info["history"], {"started": overview.info["started"], **overview.totals}],
-        strips=_strips,
+        grid={target: seen.marks_by_feature() for target, seen in coverage.items()},
+        pairs={target: seen.pairs(executed_only=True) for target, seen in coverage.items()},
+        all_pairs={pair for seen in coverage.values() for pair in seen.pairs(executed_only=False)},
+        trend=[*overview.info.history, overview.totals],
+        by_release=_by_release,
         file=lambda path: finding_file(overview, path),
         data=_data(overview),
         style=(TEMPLATES / "report.css").read_text(encoding="utf-8"),

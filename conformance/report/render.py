@@ -8,8 +8,6 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 
-from conformance.runner.rows import what_happened
-
 TEMPLATES = Path(__file__).parent / "templates"
 
 
@@ -37,7 +35,6 @@ def _environment() -> Environment:
         "md": markdown,
         "fenced": fenced,
         "count": "{:,}".format,
-        "happened": what_happened,
     }
     return environment
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from conformance.backends.backend import Backend
 from conformance.errors import StartError
-from conformance.runner.executor import Job, LocalExecutor, Outcomes
-from conformance.runner.outcome import Outcome
+from conformance.runner.attempt import Attempt
+from conformance.runner.executor import Attempts, Job, LocalExecutor
 
 _CONNECT_SECONDS = 15
 
@@ -61,12 +61,12 @@ class Cluster:
     def start(self, backend: Backend) -> str:
         return str(self._remote("start", backend))
 
-    def execute(self, backend: Backend, jobs: list[Job]) -> Outcomes:
+    def execute(self, backend: Backend, jobs: list[Job]) -> Attempts:
         yield from self._remote("execute", backend, jobs)
 
-    def run_script(self, backend: Backend, source: str) -> Outcome:
-        outcome: Outcome = self._remote("run_script", backend, source)
-        return outcome
+    def run_script(self, backend: Backend, source: str) -> Attempt:
+        attempt: Attempt = self._remote("run_script", backend, source)
+        return attempt
 
     def close(self) -> None:
         if self._client.status == "running":

@@ -15,6 +15,7 @@ from uv import find_uv_bin
 
 from conformance.backends.backend import Backend
 from conformance.errors import StartError
+from conformance.runner.pip_config import PipConfig
 from conformance.runner.server import die_with_parent
 
 # Building these from source would take hours. Old releases of jax itself have no wheel.
@@ -25,7 +26,8 @@ def interpreter(backend: Backend) -> str:
     """The Python that has the backend's release, installed first if need be."""
     release = _newest(backend) if backend.release == "latest" else backend.release
     requirements = _requirements(backend, release)
-    digest = hashlib.sha256(" ".join(requirements).encode()).hexdigest()[:8]
+    recipe = " ".join([*requirements, *PipConfig().sources])
+    digest = hashlib.sha256(recipe.encode()).hexdigest()[:8]
     cache = Path(
         os.environ.get("CONFORMANCE_CACHE") or user_cache_path("reduce-window-conformance")
     )
@@ -50,9 +52,13 @@ def _requirements(backend: Backend, release: str) -> list[str]:
 
 
 def _uv(*arguments: str | Path, stdin: str = "") -> subprocess.CompletedProcess[str]:
-    command = [find_uv_bin(), "--quiet", "--color=never", *arguments]
     return subprocess.run(
-        command, input=stdin, capture_output=True, text=True, preexec_fn=die_with_parent
+        [find_uv_bin(), "--quiet", "--color=never", *arguments],
+        env=dict(os.environ) | PipConfig().environment,
+        input=stdin,
+        capture_output=True,
+        text=True,
+        preexec_fn=die_with_parent,
     )
 
 
@@ -72,17 +78,8 @@ def _pythons() -> list[str]:
 def _newest(backend: Backend) -> str:
     name, releases, reason = _distribution(backend), [], ""
     for python in _pythons():
-        resolved = _uv(
-            "pip",
-            "compile",
-            "-",
-            "--no-deps",
-            "--no-header",
-            "--only-binary=:all:",
-            "--python",
-            python,
-            stdin=name,
-        )
+        options = ("--no-deps", "--no-header", "--only-binary=:all:", *PipConfig().arguments)
+        resolved = _uv("pip", "compile", "-", "--python", python, *options, stdin=name)
         releases += re.findall(rf"^{name}==(\S+)", resolved.stdout, re.MULTILINE)
         reason = reason or resolved.stderr
     if not releases:
@@ -97,7 +94,7 @@ def _install(folder: Path, requirements: list[str]) -> None:
         result = _uv("venv", "--python", python, folder)
         if not result.returncode:
             options = ("--python", folder, f"--only-binary={_COMPILED}", "--compile-bytecode")
-            result = _uv("pip", "install", *options, *requirements)
+            result = _uv("pip", "install", *options, *PipConfig().arguments, *requirements)
         if not result.returncode:
             return
         reasons.append(result.stderr.strip())

@@ -1,23 +1,28 @@
 """Running programs in workers, and finding the one at fault when a worker fails."""
 
 import os
+import time
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Protocol
 
 from conformance.backends.backend import Backend
-from conformance.backends.runtimes.common import BadResultError
 from conformance.errors import StartError
 from conformance.generators.program import Program
-from conformance.runner.outcome import Outcome
+from conformance.records.row import Death, Stage
+from conformance.runner.attempt import Attempt, Ending
 from conformance.runner.pool import Pool
-from conformance.runner.process import DiedError, RefusedError
+from conformance.runner.process import DiedError, RaisedError, Worker
+from conformance.runner.wire import Reply
 from conformance.suite.case import Case
 
 _KILLS_SURVIVED = 3
 _MESSAGE_LENGTH = 2000
+# Compile time grows faster than the program. A batch may take this many times what its parts do.
+_BATCH_SLOWDOWN = 4
 
-Outcomes = Iterator[tuple[str, Outcome]]  # by case name
+Attempts = Iterator[tuple[str, Attempt]]  # by case name
 
 
 @dataclass(frozen=True)
@@ -34,10 +39,10 @@ class Executor(Protocol):
     def start(self, backend: Backend) -> str:
         """Get the backend ready and return its version, or raise StartError."""
 
-    def execute(self, backend: Backend, jobs: list[Job]) -> Outcomes:
+    def execute(self, backend: Backend, jobs: list[Job]) -> Attempts:
         """Run the jobs, in one compile if there are several and the runtime can."""
 
-    def run_script(self, backend: Backend, source: str) -> Outcome:
+    def run_script(self, backend: Backend, source: str) -> Attempt:
         """Run a script in a new process of the backend's environment."""
 
     def close(self) -> None: ...
@@ -50,34 +55,35 @@ class LocalExecutor:
         self._timeout = timeout
 
     def start(self, backend: Backend) -> str:
-        for attempt in range(_KILLS_SURVIVED + 1):
+        for kills in range(_KILLS_SURVIVED + 1):
             try:
                 with self.pool.worker(backend):
                     break
             except DiedError as death:
-                if attempt == _KILLS_SURVIVED:
+                if kills == _KILLS_SURVIVED:
                     raise StartError(str(death)) from None
         return self.pool.versions[backend.spec]
 
     def close(self) -> None:
         self.pool.close()
 
-    def run_script(self, backend: Backend, source: str) -> Outcome:
+    def run_script(self, backend: Backend, source: str) -> Attempt:
         try:
             with self.pool.worker(backend, isolated=True) as worker:
                 worker.request(self._timeout + 2, "script", source)
-        except (RefusedError, DiedError) as error:
-            return _failure(error, backend, "", "script")
-        return Outcome("ran")
+        except (RaisedError, DiedError) as error:
+            return _failure(error, backend, "", Stage.RUN)
+        return Attempt(Ending.RAN)
 
-    def execute(self, backend: Backend, jobs: list[Job]) -> Outcomes:
+    def execute(self, backend: Backend, jobs: list[Job]) -> Attempts:
         work = [(job, backend.generate(job.cases[0].op)) for job in jobs]
         if backend.batch > 1:
-            return self._together(backend, work)
-        return (outcome for item in work for outcome in self._alone(backend, *item))
+            yield from self._together(backend, work)
+        else:
+            for job, program in work:
+                yield from self._alone(backend, job, program)
 
-    def _together(self, backend: Backend, work: list[tuple[Job, Program]]) -> Outcomes:
-        """A batch that fails is halved until the programs at fault stand alone."""
+    def _together(self, backend: Backend, work: list[tuple[Job, Program]]) -> Attempts:
         if len(work) == 1:
             yield from self._alone(backend, *work[0])
             return
@@ -87,91 +93,107 @@ class LocalExecutor:
             with self.pool.worker(backend) as worker:
                 worker.programs += len(work)
                 route, results = worker.request(self._timeout, "batch", sources, calls)
-        except (RefusedError, DiedError) as error:
-            yield from self._split(backend, work, error)
+        except (RaisedError, DiedError) as error:
+            yield from self._split(backend, work, _failure(error, backend, "", Stage.BATCH))
             return
         for (job, program), outputs in zip(work, results, strict=True):
             for case, arrays in zip(job.cases, outputs, strict=True):
-                yield case.name, Outcome("ran", _route(program, route), arrays)
+                yield case.name, Attempt(Ending.RAN, _route(program, route), arrays)
 
     def _split(
-        self, backend: Backend, work: list[tuple[Job, Program]], error: Exception
-    ) -> Outcomes:
-        death = error if isinstance(error, DiedError) else None
-        size = 1 if death and death.status == "timeout" else (len(work) + 1) // 2
-        pieces = (work[start : start + size] for start in range(0, len(work), size))
-        outcomes = [outcome for piece in pieces for outcome in self._together(backend, piece)]
-        blameless = all(outcome.status == "ran" for _, outcome in outcomes)
-        if blameless and death and death.signal and not death.from_outside:
-            name, first = outcomes[0]
-            company = f"{death}, in one compile with {len(work) - 1} other programs"
-            crash = _failure(death, backend, first.route, "batch")
-            outcomes[0] = name, replace(crash, detail=company)
-        yield from outcomes
+        self, backend: Backend, work: list[tuple[Job, Program]], failure: Attempt
+    ) -> Attempts:
+        """Halve a batch that failed, until the programs at fault stand alone.
 
-    def _alone(self, backend: Backend, job: Job, program: Program) -> Outcomes:
-        outcomes = self._attempt(backend, job, program)
-        for case, (name, outcome) in zip(job.cases, outcomes, strict=True):
-            yield name, self._check_refusal(backend, case, outcome) if case.invalid else outcome
+        If none is at fault, their company is. The first case then carries the batch's failure.
+        """
+        # Halving a hang would wait for it again at each step.
+        size = 1 if failure.death == Death.TIME_LIMIT else (len(work) + 1) // 2
+        began = time.monotonic()
+        attempts: list[tuple[str, Attempt]] = []
+        for start in range(0, len(work), size):
+            attempts += self._together(backend, work[start : start + size])
+        seconds = time.monotonic() - began
+        none_at_fault = all(attempt.ending == Ending.RAN for _, attempt in attempts)
+        if none_at_fault and self._is_a_fault(failure, seconds):
+            name, first = attempts[0]
+            detail = f"{failure.detail}, in one compile with {len(work) - 1} other programs"
+            attempts[0] = name, replace(failure, route=first.route, detail=detail)
+        yield from attempts
 
-    def _attempt(self, backend: Backend, job: Job, program: Program) -> Outcomes:
-        pending, kills = job.cases[::-1], 0
-        runs = backend.runs(pending[0].op)
+    def _is_a_fault(self, failure: Attempt, seconds_in_pieces: float) -> bool:
+        """Whether a batch's failure is the backend's, and not due to its size or to a kill."""
+        if failure.death == Death.TIME_LIMIT:
+            return seconds_in_pieces * _BATCH_SLOWDOWN < self._timeout
+        too_large = failure.death == Death.MEMORY_LIMIT or failure.raised == Reply.OUT_OF_MEMORY
+        killed = failure.signal in DiedError.FROM_OUTSIDE
+        return not (too_large or killed or failure.ending == Ending.UNSUPPORTED)
+
+    def _alone(self, backend: Backend, job: Job, program: Program) -> Attempts:
+        attempts = self._compile_and_run(backend, job, program)
+        for case, attempt in zip(job.cases, attempts, strict=True):
+            if case.invalid and attempt.ending == Ending.RAISED:
+                attempt = self._check_refusal(backend, case, attempt)
+            yield case.name, attempt
+
+    def _compile_and_run(self, backend: Backend, job: Job, program: Program) -> Iterator[Attempt]:
+        """An attempt for each case. If the worker dies, a new one takes the rest."""
+        pending, kills = deque(job.cases), 0
         while pending:
-            stage, route = "compile", program.route
+            stage, route = Stage.COMPILE, program.route
             try:
                 with self.pool.worker(backend, job.isolated) as worker:
                     worker.programs += 1
-                    arguments = pending[-1].arguments()
-                    route = _route(
-                        program, worker.request(self._timeout, stage, program.source, arguments)
-                    )
-                    stage = "run"
+                    arguments = pending[0].arguments()
+                    taken = worker.request(self._timeout, "compile", program.source, arguments)
+                    stage, route = Stage.RUN, _route(program, taken)
                     while pending:
-                        try:
-                            outputs = (
-                                worker.request(self._timeout, stage, pending[-1].arguments())
-                                if runs
-                                else []
-                            )
-                            outcome = Outcome("ran" if runs else "verified", route, outputs)
-                        except RefusedError as error:
-                            outcome = _failure(error, backend, route, stage)
-                        yield pending.pop().name, outcome
-            except (RefusedError, DiedError) as error:
+                        attempt = self._call(worker, backend, pending[0], route)
+                        pending.popleft()
+                        yield attempt
+            except (RaisedError, DiedError) as error:
                 if isinstance(error, DiedError) and error.from_outside and kills < _KILLS_SURVIVED:
                     kills += 1
                     continue
                 kills = 0
-                for _ in range(len(pending) if stage == "compile" else 1):
-                    yield pending.pop().name, _failure(error, backend, route, stage)
+                for _ in range(len(pending) if stage == Stage.COMPILE else 1):
+                    pending.popleft()
+                    yield _failure(error, backend, route, stage)
 
-    def _check_refusal(self, backend: Backend, case: Case, outcome: Outcome) -> Outcome:
+    def _call(self, worker: Worker, backend: Backend, case: Case, route: str) -> Attempt:
+        if not backend.runs(case.op):
+            return Attempt(Ending.VERIFIED, route)
+        try:
+            outputs = worker.request(self._timeout, "run", case.arguments())
+        except RaisedError as error:
+            return _failure(error, backend, route, Stage.RUN)
+        return Attempt(Ending.RAN, route, outputs)
+
+    def _check_refusal(self, backend: Backend, case: Case, refusal: Attempt) -> Attempt:
         """A refusal counts only if the backend takes the same case once it is made valid."""
-        if outcome.status != "error":
-            return outcome
-        if outcome.detail.startswith(BadResultError.__name__):
-            return replace(outcome, status="ran")
+        if refusal.raised == Reply.BAD_RESULT:  # the complaint is ours: the backend made none
+            return replace(refusal, ending=Ending.RAN)
         twin = case.valid_twin()
         if limit := backend.limit_on(twin.op):
-            return replace(outcome, status="unsupported", detail=limit)
-        ((_, control),) = self._attempt(backend, Job([twin]), backend.generate(twin.op))
-        if control.status in ("ran", "verified"):
-            return replace(outcome, status="refused")
+            return replace(refusal, ending=Ending.UNSUPPORTED, detail=limit)
+        (control,) = self._compile_and_run(backend, Job([twin]), backend.generate(twin.op))
+        if control.ending.accepted:
+            return replace(refusal, ending=Ending.REFUSED)
         return replace(control, on_valid_twin=True)
 
 
 def _route(program: Program, runtime_route: str) -> str:
-    return " > ".join(filter(None, (program.route, runtime_route)))
+    return " > ".join(step for step in (program.route, runtime_route) if step)
 
 
-def _failure(error: RefusedError | DiedError, backend: Backend, route: str, stage: str) -> Outcome:
+def _failure(error: RaisedError | DiedError, backend: Backend, route: str, stage: Stage) -> Attempt:
     message = str(error)
     if isinstance(error, DiedError):
-        return Outcome(error.status, route, [], stage, message, error.signal, error.stderr)
-    stated = next((limit for text, limit in backend.refusals.items() if text in message), None)
-    if stated or (error.unimplemented and not backend.built_in):
-        return Outcome(
-            "unsupported", route, stage=stage, detail=stated or message[:_MESSAGE_LENGTH]
-        )
-    return Outcome("error", route, stage=stage, detail=message[:_MESSAGE_LENGTH])
+        died = Attempt(Ending.DIED, route, stage=stage, detail=message)
+        return replace(died, death=error.death, signal=error.signal, stderr=error.stderr)
+    for text, limit in backend.refusals.items():
+        if text in message:
+            return Attempt(Ending.UNSUPPORTED, route, stage=stage, detail=limit)
+    declined = error.reply == Reply.NOT_IMPLEMENTED and not backend.built_in
+    ending = Ending.UNSUPPORTED if declined else Ending.RAISED
+    return Attempt(ending, route, stage=stage, detail=message[:_MESSAGE_LENGTH], raised=error.reply)

@@ -9,7 +9,7 @@ import psutil
 
 from conformance.backends.backend import Backend
 from conformance.errors import StartError
-from conformance.runner.process import START_TIMEOUT, DiedError, RefusedError, Server, Worker
+from conformance.runner.process import START_TIMEOUT, DiedError, RaisedError, Server, Worker
 
 # Frameworks keep what they compile, so a worker is replaced before it grows large.
 _RETIRE_AT_BYTES = 1 << 30
@@ -67,7 +67,7 @@ class Pool:
             self.versions[backend.spec] = worker.request(
                 START_TIMEOUT, "start", dict(backend.options)
             )
-        except (RefusedError, DiedError) as error:
+        except (RaisedError, DiedError) as error:
             worker.close()
             if isinstance(error, DiedError) and error.from_outside:
                 raise

@@ -19,7 +19,8 @@ from typing import Any
 import psutil
 
 from conformance.errors import StartError
-from conformance.runner.wire import encode
+from conformance.records.row import Death
+from conformance.runner.wire import Reply, encode
 
 START_TIMEOUT = 300
 _WATCH_SECONDS = 0.2
@@ -31,24 +32,26 @@ _ENVIRONMENT = {
 }
 
 
-class RefusedError(Exception):
+class RaisedError(Exception):
     """The request raised an exception in the worker, which lives on."""
 
-    def __init__(self, message: str, unimplemented: bool) -> None:
+    def __init__(self, message: str, reply: Reply) -> None:
         super().__init__(message)
-        self.unimplemented = unimplemented
+        self.reply = reply
 
 
 class DiedError(Exception):
     """The worker crashed, or was stopped for its time or its memory."""
 
-    def __init__(self, status: str, cause: str, signal_name: str = "", stderr: str = "") -> None:
+    FROM_OUTSIDE = ("SIGKILL", "SIGTERM")
+
+    def __init__(self, death: Death, cause: str, signal_name: str = "", stderr: str = "") -> None:
         super().__init__(cause)
-        self.status, self.signal, self.stderr = status, signal_name, stderr
+        self.death, self.signal, self.stderr = death, signal_name, stderr
 
     @property
     def from_outside(self) -> bool:
-        return self.signal in ("SIGKILL", "SIGTERM")
+        return self.signal in self.FROM_OUTSIDE
 
 
 class Server:
@@ -80,7 +83,7 @@ class Server:
                 except TimeoutError:
                     reply = f"its import did not finish in {START_TIMEOUT} s"
                 if not reply and self.killed:
-                    raise DiedError("crash", "the fork server was killed", "SIGKILL")
+                    raise DiedError(Death.SIGNAL, "the fork server was killed", "SIGKILL")
                 self._log.seek(0)
                 log = self._log.read()[-_TAIL_BYTES:].decode(errors="replace")
                 self._failure = "" if reply == "ready" else reply or f"it died on import: {log}"
@@ -105,7 +108,7 @@ class Server:
             except (OSError, ValueError):
                 self._process.kill()
                 self._process.wait()
-                raise DiedError("crash", "the fork server was killed", "SIGKILL") from None
+                raise DiedError(Death.SIGNAL, "the fork server was killed", "SIGKILL") from None
 
     def close(self) -> None:
         with contextlib.suppress(OSError):
@@ -147,11 +150,11 @@ class Worker:
         try:
             self._connection.send_bytes(encode(message))
             self._await_reply(timeout)
-            kind, value = self._connection.recv()
+            reply, value = self._connection.recv()
         except (EOFError, OSError):
-            raise self._obituary() from None
-        if kind != "ok":
-            raise RefusedError(value, kind == "unimplemented")
+            raise self._cause_of_death() from None
+        if reply != Reply.VALUE:
+            raise RaisedError(value, reply)
         return value
 
     def _await_reply(self, timeout: float) -> None:
@@ -171,26 +174,26 @@ class Worker:
                     return
                 now = time.monotonic()
                 if now - started > timeout:
-                    raise self._stopped("timeout", f"no answer in {timeout:g} s")
+                    raise self._stopped(Death.TIME_LIMIT, f"no answer in {timeout:g} s")
                 if now - checked >= _WATCH_SECONDS:
                     checked = now
                     if self.memory(with_children=True) > self._memory_limit:
                         limit = self._memory_limit / 2**30
                         raise self._stopped(
-                            "crash", f"stopped at the memory limit of {limit:.3g} GiB"
+                            Death.MEMORY_LIMIT, f"stopped at the memory limit of {limit:.3g} GiB"
                         )
 
-    def _stopped(self, status: str, cause: str) -> DiedError:
+    def _stopped(self, death: Death, cause: str) -> DiedError:
         self.close()
-        return DiedError(status, cause, stderr=self._tail.decode(errors="replace"))
+        return DiedError(death, cause, stderr=self._tail.decode(errors="replace"))
 
-    def _obituary(self) -> DiedError:
-        code = self.close()
+    def _cause_of_death(self) -> DiedError:
+        code, stderr = self.close(), self._tail.decode(errors="replace")
+        if code >= 0:
+            death = Death.EXIT if code else Death.QUIET_EXIT
+            return DiedError(death, f"exited with status {code}", stderr=stderr)
         name = next((known.name for known in signal.Signals if known == -code), "")
-        cause = (
-            f"killed by {name or f'signal {-code}'}" if code < 0 else f"exited with status {code}"
-        )
-        return DiedError("crash", cause, name, self._tail.decode(errors="replace"))
+        return DiedError(Death.SIGNAL, f"killed by {name or f'signal {-code}'}", name, stderr)
 
     def close(self) -> int:
         """Stop the worker and whatever it started, and return its exit status."""

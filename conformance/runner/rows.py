@@ -1,95 +1,96 @@
-"""A result as a row of results.jsonl."""
+"""Judging an attempt, and making its row."""
 
 import base64
-from typing import Any
+from collections.abc import Collection
 
 import numpy as np
 
-from conformance.runner.outcome import Result
+from conformance.backends.backend import Backend
+from conformance.errors import InputError
+from conformance.records.row import Death, Row
+from conformance.runner.attempt import Attempt, Ending
+from conformance.spec.differences import Kind
 from conformance.spec.dtypes import Array
-from conformance.spec.verdict import Status
+from conformance.spec.judge import Oracle
+from conformance.spec.verdict import Status, Verdict
 from conformance.suite.case import Case, full_fields
 
-Row = dict[str, Any]
 # A result that is not the reference is kept up to this size, for the page's window inspector.
-_KEPT_BYTES = {"pass": 1024, "divergent": 4096, "mismatch": 65536}
+_KEPT_BYTES = {Status.PASS: 1024, Status.DIVERGENT: 4096, Status.MISMATCH: 65536}
 
 
-def to_row(result: Result) -> Row:
-    case, outcome, verdict = result.case, result.outcome, result.verdict
-    row = {
-        "case": case.name,
-        "id": case.id,
-        "backend": result.backend.name,
-        "target": result.backend.label,
-        "version": result.version,
-        "status": verdict.status,
-        "route": outcome.route,
-        "known_issue": None,
-        "invalid": case.invalid,
+def judge(case: Case, attempt: Attempt, tolerated: Collection[Kind] = ()) -> Verdict:
+    match attempt.ending:
+        case Ending.UNSUPPORTED:
+            return Verdict(Status.UNSUPPORTED, attempt.detail)
+        case Ending.RAISED:
+            return Verdict(Status.ERROR, attempt.detail)
+        case Ending.DIED:
+            hung = attempt.death == Death.TIME_LIMIT
+            return Verdict(Status.TIMEOUT if hung else Status.CRASH, attempt.detail)
+        case Ending.REFUSED:
+            return Verdict(Status.PASS, f"refused: {attempt.detail}")
+        case Ending.RAN | Ending.VERIFIED if case.invalid:
+            did = attempt.ending.name.lower()
+            return Verdict(Status.ACCEPTED_INVALID, f"{did} although it breaks {case.invalid}")
+        case Ending.VERIFIED:
+            return Verdict(Status.PASS, "verified, not run")
+        case Ending.RAN:
+            return Oracle(case.op, case.inputs()).judge(attempt.outputs, tolerated)
+
+
+def to_row(case: Case, backend: Backend, version: str, attempt: Attempt, verdict: Verdict) -> Row:
+    return Row(
+        case=case.name,
+        id=case.id,
+        backend=backend.name,
+        target=backend.label,
+        version=version,
+        status=verdict.status,
+        route=attempt.route,
+        known_issue=None,
+        invalid=case.invalid,
         **full_fields(case.op),
-        "features": " ".join(sorted(case.features)),
-    }
-    optional = {
-        "fuzz": "fuzz" in case.tags,
-        "exact": verdict.exact,
-        "detail": verdict.detail,
-        "stage": outcome.stage,
-        "signal": outcome.signal,
-        "stderr": outcome.stderr,
-        "on_valid_twin": outcome.on_valid_twin,
-        "kind": verdict.differences and verdict.differences[0].kind,
-        "differences": list(map(list, verdict.differences)),
-        "operand": verdict.operand,
-        "expected": verdict.expected,
-        "actual": verdict.actual,
-        "allowed": verdict.allowed,
-    }
-    row |= {key: value for key, value in optional.items() if value}
-    if verdict.index is not None:
-        row["index"] = list(verdict.index)
-    size = sum(array.nbytes for array in outcome.outputs)
-    comparable = not verdict.exact and row.get("kind") not in ("shape", "dtype")
-    if comparable and 0 < size <= _KEPT_BYTES.get(verdict.status, 0):
-        row["outputs"] = [base64.b64encode(array.tobytes()).decode() for array in outcome.outputs]
-    return row
+        features=" ".join(sorted(case.features)),
+        fuzz="fuzz" in case.tags,
+        exact=verdict.exact,
+        detail=verdict.detail,
+        stage=attempt.stage,
+        death=attempt.death,
+        signal=attempt.signal,
+        stderr=attempt.stderr,
+        on_valid_twin=attempt.on_valid_twin,
+        kind=verdict.differences[0].kind if verdict.differences else None,
+        differences=verdict.differences,
+        operand=verdict.operand,
+        expected=verdict.expected,
+        actual=verdict.actual,
+        allowed=verdict.allowed,
+        index=None if verdict.index is None else list(verdict.index),
+        outputs=_outputs_to_keep(attempt.outputs, verdict),
+    )
+
+
+def _outputs_to_keep(outputs: list[Array], verdict: Verdict) -> tuple[str, ...]:
+    misfit = any(way.kind in (Kind.SHAPE, Kind.DTYPE) for way in verdict.differences)
+    size = sum(array.nbytes for array in outputs)
+    if verdict.exact or misfit or not 0 < size <= _KEPT_BYTES.get(verdict.status, 0):
+        return ()
+    return tuple(base64.b64encode(array.tobytes()).decode() for array in outputs)
 
 
 def kept_outputs(row: Row, case: Case) -> list[Array] | None:
-    if "outputs" not in row:
+    if not row.outputs:
         return None
-    return [
-        np.frombuffer(base64.b64decode(text), dtype.numpy).reshape(case.op.output_shape)
-        for text, dtype in zip(row["outputs"], case.op.accumulators, strict=True)
-    ]
+    try:
+        return [
+            np.frombuffer(base64.b64decode(text), dtype.numpy).reshape(case.op.output_shape)
+            for text, dtype in zip(row.outputs, case.op.accumulators, strict=True)
+        ]
+    except ValueError as error:
+        raise InputError(f"the stored row of {row.case!r} is damaged: {error}") from None
 
 
 def blamed_case(case: Case, row: Row) -> Case:
-    return case.valid_twin() if row.get("on_valid_twin") else case
-
-
-def failed(row: Row) -> bool:
-    return Status(row["status"]).is_failure
-
-
-def is_new_failure(row: Row) -> bool:
-    return failed(row) and not row["known_issue"]
-
-
-def headline(message: str) -> str:
-    """The line of a message that says what went wrong."""
-    lines = [line.strip() for line in message.splitlines() if line.strip()] or [""]
-    return next((line.partition("error: ")[2] for line in lines if "error: " in line), lines[0])
-
-
-def what_happened(row: Row) -> str:
-    """One line for a person."""
-    if "expected" not in row:
-        lines = (headline(row.get(key, "")) for key in ("detail", "stderr"))
-        twin = " (even once the case is made valid)" * row.get("on_valid_twin", False)
-        return ": ".join(filter(None, lines))[:400] + twin
-    result = f"result {row['operand']} " if "operand" in row else ""
-    if "index" not in row:
-        return f"{result}has {row['kind']} {row['actual']}, not {row['expected']}"
-    text = f"{result}at {row['index']}: {row['actual']}, where the spec gives {row['allowed']}"
-    return f"{text} ({row['detail']})" if "detail" in row else text
+    """The case whose failure a row records."""
+    return case.valid_twin() if row.on_valid_twin else case

@@ -37,7 +37,7 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}".strip()
 
 
-class Worker:
+class Requests:
     """Each public method is a request that the parent can make."""
 
     def __init__(self, runtime: Any) -> None:
@@ -61,16 +61,15 @@ class Worker:
         exec(source, {"__name__": "__main__"})
 
 
-def _serve(worker: Worker, connection: Connection) -> None:
-    from conformance.runner.wire import encode
+def _serve(requests: Requests, connection: Connection) -> None:
+    from conformance.runner.wire import Reply, encode, reply_for
 
     while True:
         request, *arguments = connection.recv()
         try:
-            reply = encode(("ok", getattr(worker, request)(*arguments)))
+            reply = encode((Reply.VALUE, getattr(requests, request)(*arguments)))
         except Exception as error:
-            kind = "unimplemented" if isinstance(error, NotImplementedError) else "error"
-            reply = encode((kind, describe(error)))
+            reply = encode((reply_for(error), describe(error)))
         connection.send_bytes(reply)
 
 
@@ -82,7 +81,7 @@ def _become_worker(runtime: Any, channel: int, log: int) -> None:
         os.dup2(log, 1)
         os.dup2(log, 2)
         os.set_inheritable(channel, False)
-        _serve(Worker(runtime), Connection(channel))
+        _serve(Requests(runtime), Connection(channel))
     except SystemExit as stop:
         status = stop.code if isinstance(stop.code, int) else int(stop.code is not None)
         print(describe(stop), file=sys.stderr)

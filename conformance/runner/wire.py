@@ -4,12 +4,37 @@ from __future__ import annotations
 
 import io
 import pickle
+from enum import Enum, auto
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 from conformance.backends.runtimes.common import BadResultError
+
+
+class Reply(Enum):
+    """How a request ended: with a value, or with one of these kinds of exception."""
+
+    VALUE = auto()
+    NOT_IMPLEMENTED = auto()
+    BAD_RESULT = auto()
+    OUT_OF_MEMORY = auto()
+    FAILED_ASSERTION = auto()
+    OTHER_ERROR = auto()
+
+
+_REPLIES = {
+    NotImplementedError: Reply.NOT_IMPLEMENTED,
+    BadResultError: Reply.BAD_RESULT,
+    MemoryError: Reply.OUT_OF_MEMORY,
+    AssertionError: Reply.FAILED_ASSERTION,
+}
+
+
+def reply_for(error: Exception) -> Reply:
+    kinds = (reply for exception, reply in _REPLIES.items() if isinstance(error, exception))
+    return next(kinds, Reply.OTHER_ERROR)
 
 
 def _array(dtype: str, shape: tuple[int, ...], data: bytes) -> Any:

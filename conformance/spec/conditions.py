@@ -63,5 +63,9 @@ class Condition:
     def __post_init__(self) -> None:
         _clauses(self.text)  # a mistake is reported where the condition is written
 
+    @property
+    def words(self) -> set[str]:
+        return set(re.findall(r"\w+", self.text.lower()))
+
     def holds(self, op: Op, features: Set[str]) -> bool:
         return all(any(test(op, features) for test in clause) for clause in _clauses(self.text))

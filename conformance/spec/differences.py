@@ -1,10 +1,12 @@
 """The ways in which an element can differ from the reference."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
 
+from conformance.errors import InputError, unknown
 from conformance.spec.dtypes import Array, DType, parts
 
 
@@ -21,6 +23,14 @@ class Kind(StrEnum):
 TOLERABLE = (Kind.NAN, Kind.INFINITY, Kind.ZERO_SIGN, Kind.INIT)
 # From the plainest to the strangest.
 VALUE_CLASSES = ("finite", "zero", "limit", "inf", "nan")
+
+
+def tolerated_kinds(words: Iterable[str]) -> list[Kind]:
+    """The kinds that the values of --tolerate name. A value may name several, with commas."""
+    names = {name.strip().lower() for word in words for name in word.split(",")} - {""}
+    for name in sorted(names - set(TOLERABLE)):
+        raise InputError(f"--tolerate: {unknown('kind', name, map(str, TOLERABLE))}")
+    return [kind for kind in TOLERABLE if kind in names]
 
 
 class Difference(NamedTuple):

@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property, lru_cache
@@ -76,6 +77,7 @@ SPELLINGS = {word: d for d in DTYPES.values() for word in (d.name, d.short, d.ml
 
 _TRUTH = {"true": 1, "false": 0}
 _INTEGER = re.compile(r"[-+]?(\d[\d_]*|0x[0-9a-f]+|0o[0-7]+)")
+_DECIMAL = re.compile(r"\.?\d[\d_.]*(?:e[-+]?[\d_]+)?")
 
 
 def _named(name: str) -> DType:
@@ -96,13 +98,41 @@ def _parse_number(text: str) -> int | float | complex:
     return complex(text.replace(" ", "")) if "j" in text else float(text)
 
 
-def _fits(part: float, text: str, dtype: DType) -> bool:
+def _survives_as_double(text: str) -> bool:
+    """Whether no number in the text is so large or small that Python reads infinity or zero."""
+    for digits in _DECIMAL.findall(_plain(text)):
+        if math.isinf(float(digits)) or (float(digits) == 0 and Decimal(digits) != 0):
+            return False
+    return True
+
+
+def _fits(part: float, dtype: DType) -> bool:
     """Rounding is fine, but not all the way to zero or to infinity."""
-    if not math.isfinite(part):
-        return "n" in text.lower()  # "inf" or "nan" was written, not 1e999
+    if part == 0 or not math.isfinite(part):
+        return True
     limits = dtype.limits
     ceiling = float(limits.max) * (1 + dtype.roundoff / 2)
-    return part == 0 or float(limits.smallest_subnormal) / 2 < abs(part) <= ceiling
+    return float(limits.smallest_subnormal) / 2 < abs(part) <= ceiling
+
+
+def _as_inexact(number: int | float | complex, dtype: DType) -> Number | None:
+    if isinstance(number, complex) and dtype.family != "complex":
+        return None
+    value = complex(number) if dtype.family == "complex" else float(number.real)
+    return value if _fits(value.real, dtype) and _fits(value.imag, dtype) else None
+
+
+def _as_whole(number: int | float | complex, text: str, dtype: DType) -> Number | None:
+    if isinstance(number, complex) or not math.isfinite(number):
+        return None
+    lowest, highest = dtype.range
+    # A double has too few digits for 64 bits, so the text counts. Only the least int64, as Python
+    # prints it, is taken for what it stands for.
+    printed_lowest = _plain(text) == repr(float(lowest))
+    exact = Decimal(number if isinstance(number, int) or printed_lowest else _plain(text))
+    if not lowest <= exact <= highest or exact != int(exact):
+        return None
+    return bool(exact) if dtype.family == "bool" else int(exact)
 
 
 @lru_cache(maxsize=8192)
@@ -112,25 +142,13 @@ def parse_value(text: str, dtype: DType) -> Number:
         number = _parse_number(text)
     except ValueError:
         raise ValueError(f"{text!r} is not a number") from None
-    try:
-        if dtype.family == "complex":
-            number = complex(number)
-            if _fits(number.real, text, dtype) and _fits(number.imag, text, dtype):
-                return number
-        elif isinstance(number, complex):
-            pass
-        elif dtype.family == "float":
-            if _fits(float(number), text, dtype):
-                return float(number)
-        elif math.isfinite(number):
-            exact: Any = number
-            if isinstance(number, float) and int(Decimal(_plain(text)).as_tuple().exponent) <= 0:
-                exact = Decimal(_plain(text))  # each digit is written, so none may be rounded
-            if dtype.range[0] <= exact <= dtype.range[1] and exact == int(exact):
-                return bool(exact) if dtype.family == "bool" else int(exact)
-    except ArithmeticError:
-        pass
-    raise ValueError(f"{dtype.name} cannot hold {text}")
+    value = None
+    with suppress(ArithmeticError):
+        if isinstance(number, int) or _survives_as_double(text):
+            value = _as_inexact(number, dtype) if dtype.inexact else _as_whole(number, text, dtype)
+    if value is None:
+        raise ValueError(f"{dtype.name} cannot hold {text}")
+    return value
 
 
 def format_value(value: Any) -> str:

@@ -11,7 +11,7 @@ import numpy as np
 
 from conformance.spec.constraints import CONSTRAINTS, violations
 from conformance.spec.dtypes import DTYPES, Array, DType, parts
-from conformance.spec.op import ATTRIBUTES, Axis, Op
+from conformance.spec.op import ATTRIBUTES, MAX_RANK, Axis, Op
 from conformance.spec.reducers import REDUCERS
 
 
@@ -145,6 +145,7 @@ VOCABULARY = COUNTED | {
     "float",
     "complex",
     "tied_real_parts",
+    *(f"rank_{rank}" for rank in range(MAX_RANK + 1)),
     *CONSTRAINTS,
     *UNCOUNTED,
 }

@@ -13,6 +13,7 @@ from conformance.spec.reducers import Reducer, identities
 Shape = tuple[int, ...]
 VECTORS = ("window_dimensions", "window_strides", "base_dilations", "window_dilations")
 ATTRIBUTES = (*VECTORS, "padding")
+MAX_RANK = 16
 INIT_FORMS = ("constant", "argument", "vector")
 
 

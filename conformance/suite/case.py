@@ -54,6 +54,10 @@ class Case:
             digest.update(source.encode() if isinstance(source, str) else source.tobytes())
         return digest.hexdigest()[:16]
 
+    @property
+    def has_separate_operands(self) -> bool:
+        return len(self.data) > 1 and not self.op.joint
+
     def only(self, operands: Sequence[int]) -> "Case":
         """The case with some of its operands, which must be reduced separately."""
         keys = ("dtypes", "accumulators", "reducers", "inits")

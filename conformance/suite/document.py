@@ -101,14 +101,27 @@ class Node:
         return nodes
 
 
-def read(path: Path, body: str, others: Collection[str] = ()) -> list[dict[str, Node]]:
-    """The top-level fields of each document in a file whose content is under the key `body`."""
+def roots(path: Path) -> list[Node]:
+    """The documents in a file, without the empty ones."""
     try:
-        roots = list(_Builder(str(path)).documents(path.read_bytes()))
+        content = path.read_bytes()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
+    return [root for root in _Builder(str(path)).documents(content) if root.value is not None]
+
+
+def read_one(path: Path, body: str, others: Collection[str] = ()) -> dict[str, Node]:
+    """As `read`, for a kind of file that holds one document."""
+    first, *more = read(path, body, others)
+    if more:
+        raise more[0][body].error(f"a second `{body}`; give each a file of its own")
+    return first
+
+
+def read(path: Path, body: str, others: Collection[str] = ()) -> list[dict[str, Node]]:
+    """The top-level fields of each document in a file whose content is under the key `body`."""
     documents = []
-    for root in (root for root in roots if root.value is not None):
+    for root in roots(path):
         if not root.is_mapping:
             raise root.error(f"expected `{body}:` and under it a list")
         fields = root.fields("the file", (body, "version", *others))

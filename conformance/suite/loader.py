@@ -1,10 +1,11 @@
 """Case files: finding them, applying defaults and expanding matrices."""
 
 import math
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
-from itertools import product, takewhile
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from conformance.errors import InputError, unknown
 from conformance.spec.conditions import Condition
 from conformance.suite import document
 from conformance.suite.case import Case
+from conformance.suite.discovery import case_files
 from conformance.suite.document import Node
 from conformance.suite.schema import KEYS, Nodes, parse_case
 
@@ -20,16 +22,11 @@ _SHARED_KEYS = [key for key in KEYS if key != "name"]
 _Choices = list[tuple[str, Nodes]]  # one axis of a matrix: labels, and the keys that each sets
 
 
-def corpus_folder() -> Path:
-    """The wheel holds the corpus inside the package; a checkout holds it alongside."""
-    package = Path(__file__).parents[1]
-    return package / "cases" if (package / "cases").is_dir() else package.parent / "cases"
-
-
 def load(paths: Iterable[str | Path]) -> list[Case]:
     """Every case in the given files, and in the YAML files below the given folders."""
     entries, total = [], 0
-    for file in {file.resolve(): file for path in paths for file in _files(Path(path))}.values():
+    files = [file for path in paths for file in case_files(Path(path))]
+    for file in {os.path.realpath(file): file for file in files}.values():
         for fields in document.read(file, "cases", ["defaults"]):
             defaults = (
                 fields["defaults"].fields("defaults", _SHARED_KEYS) if "defaults" in fields else {}
@@ -79,27 +76,6 @@ def select(cases: list[Case], names: Sequence[str], tags: Sequence[str], where: 
     if not chosen:
         raise InputError(f"none of the {len(cases):,} cases matches the filters")
     return chosen
-
-
-def is_run_folder(path: Path) -> bool:
-    return (path / "results.jsonl").exists()
-
-
-def is_case_file(file: Path, top: Path) -> bool:
-    """Whether a search of `top` takes the file: not if it is hidden, or part of a run's folder."""
-    if file.suffix.lower() not in (".yaml", ".yml"):
-        return False
-    below = takewhile(lambda path: path != top, (file, *file.parents))
-    return not any(p.name.startswith(".") or is_run_folder(p) for p in below)
-
-
-def _files(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    files = sorted(file for file in path.rglob("*") if is_case_file(file, path))
-    if not files:
-        raise InputError(f"{path}: the folder holds no .yaml file")
-    return files
 
 
 def _name(entry: Node, nodes: Nodes) -> str:

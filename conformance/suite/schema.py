@@ -17,6 +17,7 @@ from conformance.spec.judge import Oracle
 from conformance.spec.op import (
     ATTRIBUTES,
     INIT_FORMS,
+    MAX_RANK,
     VECTORS,
     Op,
     Shape,
@@ -32,7 +33,6 @@ from conformance.suite.values import read_array, shape_of
 _OPERAND_KEYS = ("dtype", "accumulator", "shape", "data", "seed", "reducer", "init", "init_as")
 KEYS = ("name", "tags", *_OPERAND_KEYS, *ATTRIBUTES, "signature", "expected", "invalid")
 MAX_ELEMENTS = 2**27
-MAX_RANK = 16
 Nodes = dict[str, Node]
 
 _VALUE_TYPE = re.compile(r"(?:(scalar|tuple) )?((?:\*x)|(?:(?:\d{1,9}|\?)x)*)(.+)")

@@ -65,7 +65,9 @@ def _read_npy(node: Node, what: str, shape: Shape, dtype: DType) -> Array:
         raise node.error(f"{node.value} holds {stored.dtype}, not {dtype.name}")
     with np.errstate(all="ignore"):
         array = np.array(stored, dtype.numpy, order="C")
-        if not identical(array.astype(stored.dtype), np.asarray(stored)).all():
+        comes_back = identical(array.astype(stored.dtype), np.asarray(stored)).all()
+        wrapped = dtype.family == "integer" and ((array < 0) != (stored < 0)).any()
+        if wrapped or not comes_back:
             raise node.error(f"{dtype.name} cannot hold the {stored.dtype} values of {node.value}")
     return array
 

@@ -1,15 +1,16 @@
 """Trying cases on one backend, one at a time and with the framework's stock settings."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import product
 
-from conformance.runner.executor import Executor, Job
-from conformance.runner.rows import Row, to_row
-from conformance.runner.schedule import Lane, run_jobs
+from conformance.records.row import Row
+from conformance.runner.executor import Job
+from conformance.runner.lane import Lane
+from conformance.spec.differences import Kind
 from conformance.spec.dtypes import Array
-from conformance.spec.op import Op
+from conformance.spec.verdict import Status
 from conformance.suite.case import Case
-from conformance.suite.probing import refused_features
 from conformance.triage.known import KnownIssues
 from conformance.triage.moves import SMALL
 from conformance.triage.symptoms import Symptom
@@ -20,15 +21,15 @@ _REFILLS = [("count", 0), ("negative", 0), *product(("scattered", "random"), ran
 
 @dataclass(frozen=True)
 class Bench:
-    executor: Executor
     lane: Lane
     known: KnownIssues
+    tolerated: Collection[Kind]
 
     def _rows(self, cases: list[Case], fresh: bool = False) -> list[Row]:
         """Run cases that share an op."""
-        isolated = fresh or any("crash" in self.known.predicted(case) for case in cases)
-        results = run_jobs(self.executor, self.lane, [Job(cases, isolated)])
-        return [self.known.mark(result.case, to_row(result)) for result in results]
+        isolated = fresh or any(Status.CRASH in self.known.predicted(case) for case in cases)
+        results = self.lane.run([Job(cases, isolated)], self.tolerated)
+        return [self.known.mark(case, row) for case, row in results]
 
     def row(self, case: Case, fresh: bool = False) -> Row:
         return self._rows([case], fresh)[0]
@@ -44,21 +45,4 @@ class Bench:
         return list(zip(cases, self._rows(cases), strict=True))
 
     def new_symptoms(self, case: Case, row: Row) -> list[Symptom]:
-        return self.known.explain(case, row)[1]
-
-    def probe(self) -> tuple[set[str], list[Case]]:
-        """The features that the backend calls unsupported; or none, and a probe that hung."""
-        hung: list[Case] = []
-
-        def accepts(op: Op) -> bool:
-            if hung or self.lane.backend.limit_on(op):
-                return False
-            case = Case("", op, ("count",) * len(op.dtypes), tags=("fuzz",))
-            case = replace(case, name=f"probe-{case.id[:12]}")
-            ((_, outcome),) = self.executor.execute(self.lane.backend, [Job([case])])
-            if outcome.status == "timeout":
-                hung.append(case)
-            return outcome.status != "unsupported"
-
-        refused = refused_features(accepts)
-        return set() if hung else refused, hung
+        return self.known.explain(case, row).unexplained

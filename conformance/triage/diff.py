@@ -1,95 +1,157 @@
 """What changed between two runs, matched by case identity."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from typing import NamedTuple, TypedDict
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
+from typing import NamedTuple
 
-from conformance.runner.rows import Row, failed
+from msgspec.structs import replace
+
+from conformance.records.change import ABSENT, Change, Transition
+from conformance.records.folder import RunFolder
+from conformance.records.row import Row
 from conformance.spec.verdict import Status
-from conformance.triage.symptoms import symptoms
-
-CHANGES = ("regressed", "fixed", "changed", "added", "missing")
-_WORKING = ("pass", "divergent")
-
-
-class Change(TypedDict):
-    change: str
-    case: str
-    backend: str
-    before: str
-    after: str
-    known_issue: str | None
+from conformance.triage.symptoms import Gist, symptoms
 
 
 class _Seen(NamedTuple):
+    """The little of a row that a comparison needs."""
+
     case: str
-    status: str
+    status: Status
     symptom: str
-    gists: frozenset[tuple[str, ...]]
+    gists: frozenset[Gist]
     known_issue: str | None
+    excused: bool
     fuzz: bool
 
 
-def _index(rows: Iterable[Row]) -> dict[tuple[str, str], dict[str, _Seen]]:
-    """By (backend, target), then by case identity."""
-    index: dict[tuple[str, str], dict[str, _Seen]] = defaultdict(dict)
+def _seen(row: Row) -> _Seen:
+    note = row.kind or row.signal
+    symptom = f"{row.status} ({note})" if row.failed and note else str(row.status)
+    gists = frozenset(symptom.gist for symptom in symptoms(row))
+    return _Seen(row.case, row.status, symptom, gists, row.known_issue, row.excused, row.fuzz)
+
+
+def _index(rows: Iterable[Row]) -> dict[str, dict[str, _Seen]]:
+    """By target, then by case identity. Of two names for one case, the worse row counts."""
+    index: dict[str, dict[str, _Seen]] = defaultdict(dict)
     for row in rows:
-        note = row.get("kind") or row.get("signal") if failed(row) else None
-        seen = _Seen(
-            row["case"],
-            row["status"],
-            row["status"] + f" ({note})" * bool(note),
-            frozenset(symptom.gist for symptom in symptoms(row)),
-            row["known_issue"],
-            row.get("fuzz", False),
-        )
-        own = index[row["backend"], row["target"]]
-        if row["id"] not in own or failed(row):
-            own[row["id"]] = seen
+        if row.id not in index[row.target] or (row.failed and not row.excused):
+            index[row.target][row.id] = _seen(row)
     return index
 
 
-def _classify(old: _Seen | None, new: _Seen | None) -> str | None:
-    if not old or not new:
-        if (old or new).fuzz:  # type: ignore[union-attr]
-            return None  # another seed draws other cases
-        return "added" if not old else "regressed" if old.status in _WORKING else "missing"
-    if (old.status, old.gists) == (new.status, new.gists):
+def _transition(old: _Seen, new: _Seen) -> Transition | None:
+    if old.status.works and not new.status.works:
+        return Transition.REGRESSED
+    if old.status.is_failure and new.status.works:
+        return Transition.FIXED
+    lost_its_excuse = old.excused and not new.excused
+    if (old.status, old.gists) != (new.status, new.gists) or lost_its_excuse:
+        return Transition.CHANGED
+    return None
+
+
+def _change(target: str, old: _Seen | None, new: _Seen | None) -> Change | None:
+    latest = new or old
+    assert latest
+    before, after = old.symptom if old else ABSENT, new.symptom if new else ABSENT
+    if old and new:
+        transition = _transition(old, new)
+        if old.excused and new.status.is_failure and not new.excused:
+            after += ", no longer excused"
+    elif latest.fuzz:  # another seed draws other cases
+        transition = None
+    else:
+        transition = Transition.ADDED if new else Transition.REMOVED
+    if transition is None:
         return None
-    if old.status in _WORKING and new.status not in _WORKING:
-        return "regressed"
-    return "fixed" if Status(old.status).is_failure and new.status in _WORKING else "changed"
+    return Change(
+        change=transition,
+        case=latest.case,
+        backend=target,
+        before=before,
+        after=after,
+        known_issue=latest.known_issue or (old.known_issue if old else None),
+    )
 
 
-def compare(
-    old_rows: Iterable[Row], new_rows: Iterable[Row], pair_any: bool = False
-) -> list[Change]:
-    """Backends are paired by target, then by name where that leaves one release on each side."""
-    old, new = _index(old_rows), _index(new_rows)
-    partners = {key: key for key in new if key in old}
-    for key in new.keys() - old.keys():
-        lone = [
-            [k for k in a.keys() - b.keys() if pair_any or k[0] == key[0]]
-            for a, b in ((old, new), (new, old))
-        ]
-        if len(lone[0]) == len(lone[1]) == 1:
-            partners[key] = lone[0][0]
-    pairs = [(key[1], old.get(partners.get(key, key), {}), cases) for key, cases in new.items()]
-    pairs += [(key[1], cases, {}) for key, cases in old.items() if key not in partners.values()]
-    changes = []
-    for target, before, after in pairs:
-        for identity in before | after:
-            was, now = before.get(identity), after.get(identity)
-            if change := _classify(was, now):
-                present = [seen for seen in (now, was) if seen]
-                changes.append(
-                    Change(
-                        change=change,
-                        case=present[0].case,
-                        backend=target,
-                        before=was.symptom if was else "missing",
-                        after=now.symptom if now else "missing",
-                        known_issue=present[0].known_issue or present[-1].known_issue,
-                    )
-                )
-    return sorted(changes, key=lambda c: (CHANGES.index(c["change"]), c["backend"], c["case"]))
+def pair_targets(old: Collection[str], new: Collection[str]) -> dict[str, str]:
+    """For each old target, the new one that it is compared with.
+
+    That is itself; or else, where each run has one more release of that backend, the other one.
+    """
+    pairs = {target: target for target in old if target in new}
+    gone: dict[str, list[str]] = defaultdict(list)
+    came: dict[str, list[str]] = defaultdict(list)
+    for targets, by_name in ((old, gone), (new, came)):
+        for target in targets:
+            if target not in pairs:
+                by_name[_backend_name(target)].append(target)
+    for name in gone:
+        if len(gone[name]) == len(came[name]) == 1:
+            pairs[gone[name][0]] = came[name][0]
+    return pairs
+
+
+def _backend_name(target: str) -> str:
+    return target.partition("==")[0].partition("@")[0]
+
+
+class Comparison:
+    """A run against its baseline.
+
+    A backend that did not run on the baseline's night is compared with the last night on which it
+    did. For that, each run carries the baseline's rows for what it could not run itself.
+    """
+
+    def __init__(self, old: RunFolder, new: RunFolder, pair: tuple[str, str] | None = None) -> None:
+        """`pair` is the one old and the one new target to compare, if not all."""
+        self._old, info = old, new.info()
+        old_rows: Iterable[Row] = self._old_rows()
+        new_rows: Iterable[Row] = new.rows()
+        if pair:
+            old_rows = (row for row in old_rows if row.target == pair[0])
+            new_rows = (row for row in new_rows if row.target == pair[1])
+        self._before, self._after = _index(old_rows), _index(new_rows)
+
+        other_cells = info.settings.other_cells
+        planned = [*(entry.target for entry in info.backends), *other_cells]
+        self._pairs = dict([pair]) if pair else pair_targets(self._before, planned)
+        self._is_lone_shard = info.is_lone_shard
+        # Where rows may be lacking although the user took nothing out.
+        if info.interruption or info.harness_errors:
+            self._unfinished = set(planned)
+        else:
+            self._unfinished = {entry.target for entry in info.backends if entry.failure}
+            self._unfinished.update(other_cells)
+
+    @property
+    def shares_no_backend(self) -> bool:
+        return not self._pairs
+
+    def _old_rows(self) -> Iterator[Row]:
+        return chain(self._old.rows(), self._old.carried_rows())
+
+    def changes(self) -> list[Change]:
+        before = {self._pairs.get(target, target): seen for target, seen in self._before.items()}
+        changes = []
+        for target in before.keys() | self._after.keys():
+            old, new = before.get(target, {}), self._after.get(target, {})
+            is_partial = self._is_lone_shard or target in self._unfinished
+            for identity in new.keys() if is_partial else old.keys() | new.keys():
+                if change := _change(target, old.get(identity), new.get(identity)):
+                    changes.append(change)
+        order = list(Transition)
+        return sorted(changes, key=lambda c: (order.index(c.change), c.backend, c.case))
+
+    def rows_to_carry(self) -> list[Row]:
+        if not self._unfinished:
+            return []
+        carried = []
+        for row in self._old_rows():
+            target = self._pairs.get(row.target)
+            if target in self._unfinished and row.id not in self._after.get(target, ()):
+                carried.append(replace(row, target=target, outputs=()))
+        return carried

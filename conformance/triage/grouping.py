@@ -3,13 +3,18 @@
 import time
 from dataclasses import dataclass, field, replace
 
-from conformance.runner.rows import Row
+from conformance.records.finding import Shows
+from conformance.records.row import Row
+from conformance.spec.differences import Kind
+from conformance.spec.verdict import Status
 from conformance.suite.case import Case
 from conformance.triage.bench import Bench
-from conformance.triage.known import Rule
+from conformance.triage.rule import Rule
 from conformance.triage.shrink import Shrinker, size_of
 from conformance.triage.symptoms import Symptom
 from conformance.triage.trigger import CAUSES, INCIDENTAL, Trigger, trigger_of
+
+_ODD_KINDS = (Kind.NAN, Kind.ZERO_SIGN)
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,8 +29,9 @@ class Fault:
     case: Case  # the smallest that shows it
     row: Row
     cases: list[str]
-    shows: str = "alone"  # or "sometimes", or "in company"
+    shows: Shows = Shows.ALONE
     rule: Rule | None = None
+    excused: bool = False
     trigger: Trigger | None = None  # None unless shrinking finished
     detours: list[Trigger] = field(default_factory=list)  # other ways in which cases reach it
     symptoms: list[Symptom] = field(default_factory=list)
@@ -35,7 +41,7 @@ class Fault:
         case = failure.case
         if bool(case.invalid) != bool(self.case.invalid):
             return False
-        alike = any(own.gist == failure.symptom.gist for own in self.symptoms)
+        alike = any(symptom.gist == failure.symptom.gist for symptom in self.symptoms)
         ways = self.ways[:1] if directly else self.ways
         return alike and (not ways or any(way.holds(case) for way in ways))
 
@@ -44,7 +50,7 @@ class Fault:
         return [self.trigger, *self.detours] if self.trigger else []
 
     def explains(self, other: "Fault") -> bool:
-        if not self.trigger or self.row["status"] != other.row["status"] or other.shows != "alone":
+        if not self.trigger or self.row.status != other.row.status or other.shows != Shows.ALONE:
             return False
         if self.claims(Failure(other.case, other.row, other.symptoms[0]), directly=True):
             return True
@@ -53,7 +59,7 @@ class Fault:
         alike = {s.family for s in self.symptoms} & {s.family for s in other.symptoms}
         mine, theirs = self.trigger.telling, other.trigger.telling
         # Misread geometry gives a wrong shape on some inputs, and wrong values on the rest.
-        misread = self.row.get("kind") == "shape" and mine <= theirs
+        misread = self.row.kind == Kind.SHAPE and mine <= theirs
         same = mine == theirs and (mine or self.trigger.dtypes == other.trigger.dtypes)
         return bool(alike or misread or same) and self.trigger.resembles(other.trigger)
 
@@ -69,7 +75,7 @@ class Fault:
 
 def _urgency(failure: Failure | Fault) -> tuple[int, ...]:
     """Plain wrong values come first, as their fault may account for the odd ones too."""
-    return failure.row.get("kind") in ("nan", "zero_sign"), *size_of(failure.case)
+    return failure.row.kind in _ODD_KINDS, *size_of(failure.case)
 
 
 def group(bench: Bench, failures: list[Failure], seconds: float) -> list[Fault]:
@@ -80,7 +86,7 @@ def group(bench: Bench, failures: list[Failure], seconds: float) -> list[Fault]:
     while pending:
         first = pending.pop(0)
         late = time.monotonic() > deadline
-        leftovers = [f for f in faults if not f.trigger and f.row["status"] == first.row["status"]]
+        leftovers = [f for f in faults if not f.trigger and f.row.status == first.row.status]
         # A backend that fails in every way still ends promptly, and with few findings.
         if len(leftovers) >= (3 if late else 8):
             fault = leftovers[-1]
@@ -92,9 +98,9 @@ def group(bench: Bench, failures: list[Failure], seconds: float) -> list[Fault]:
             if fault.trigger and not fault.claims(first):  # or each like it would be shrunk too
                 fault.detours.append(fault.trigger.by_way_of(first.case))
         claimed = {failure for failure in pending if fault.claims(failure)}
-        if fault.shows == "in company":  # others with this symptom may well show alone
+        if fault.shows == Shows.IN_COMPANY:  # others with this symptom may well show alone
             sample = claimed.intersection(pending[:: len(pending) // 4 + 1])
-            claimed -= {own for own in sample if _confirm(bench, own.case, own.symptom)}
+            claimed -= {other for other in sample if _confirm(bench, other.case, other.symptom)}
         fault.cases += [failure.case.name for failure in pending if failure in claimed]
         pending = [failure for failure in pending if failure not in claimed]
     by_name = {failure.case.name: failure for failure in failures}
@@ -129,7 +135,7 @@ def _look_behind(
             if shrinker.shed(spare):
                 continue
             small = Failure(shrinker.case, shrinker.row, suspect.symptom)
-            if any(own.claims(small, directly=True) for own in faults):
+            if any(other.claims(small, directly=True) for other in faults):
                 continue
             if (other := _investigate(bench, small, deadline)).trigger:
                 moved = {name for name in fault.cases[1:] if other.claims(by_name[name])}
@@ -143,21 +149,23 @@ def _look_behind(
 
 def _confirm(bench: Bench, case: Case, symptom: Symptom) -> Row | None:
     row = bench.row(case, fresh=True)
-    return row if symptom.gist in [own.gist for own in bench.new_symptoms(case, row)] else None
+    return row if symptom.gist in [seen.gist for seen in bench.new_symptoms(case, row)] else None
 
 
 def _investigate(bench: Bench, failure: Failure, deadline: float) -> Fault:
     case, symptom = failure.case, failure.symptom
     fault = Fault(case, failure.row, [case.name], symptoms=[symptom])
-    tries = [_confirm(bench, case, symptom) for _ in range(1 if symptom.status == "timeout" else 3)]
+    tries = [
+        _confirm(bench, case, symptom) for _ in range(1 if symptom.status == Status.TIMEOUT else 3)
+    ]
     if not any(tries):
         tries += [_confirm(bench, case, symptom) for _ in tries]
     if not all(tries):
-        fault.shows = "sometimes" if any(tries) else "in company"
+        fault.shows = Shows.SOMETIMES if any(tries) else Shows.IN_COMPANY
         return fault
     shrinker = Shrinker(bench, case, failure.row, symptom, deadline)
     shrinker.shrink()
-    if symptom.kind in ("nan", "zero_sign") and (plain := _on_plain_data(bench, shrinker.case)):
+    if symptom.broad_kind in _ODD_KINDS and (plain := _on_plain_data(bench, shrinker.case)):
         # The odd value only made visible a fault that does not need it.
         fault = _investigate(bench, plain, deadline)
         return replace(fault, cases=[case.name], symptoms=[*fault.symptoms, symptom])
@@ -172,6 +180,6 @@ def _investigate(bench: Bench, failure: Failure, deadline: float) -> Fault:
 def _on_plain_data(bench: Bench, case: Case) -> Failure | None:
     for variant, row in bench.refilled(case):
         for symptom in bench.new_symptoms(variant, row):
-            if symptom.kind == "value":
+            if symptom.broad_kind == Kind.VALUE:
                 return Failure(variant, row, symptom)
     return None

@@ -13,12 +13,12 @@ import numpy as np
 from conformance.backends.backend import Backend
 from conformance.backends.standalone import runtime_source, standalone, standalone_program
 from conformance.generators.program import python_array, python_dtype, python_number
-from conformance.runner.rows import Row
+from conformance.records.row import Death, Row
 from conformance.spec.dtypes import Array, identical
 from conformance.spec.judge import Oracle, Part
+from conformance.spec.verdict import Status
 from conformance.suite.case import Case
 
-QUIET_EXIT = "exited with status 0"
 _MAX_ANSWERS = 64
 _IN_A_CHILD = """\
 reader, writer = os.pipe()
@@ -55,7 +55,7 @@ def _program(source: str | bytes) -> str:
 
 
 def _part_test(part: Part) -> str:
-    value = f"got[{part.operand}]" + f".{part.component}" * bool(part.component)
+    value = f"got[{part.operand}].{part.component}" if part.component else f"got[{part.operand}]"
     tests = []
     for ends in part.allowed.intervals(part.dtype):
         low, high = (python_number(end.item()) for end in ends)
@@ -75,26 +75,27 @@ def _checks(case: Case, row: Row) -> list[str]:
         "types = [(result.shape, result.dtype.name) for result in results]",
         f"assert types == {wanted}, types",
     ]
-    if "index" not in row:
+    if row.index is None:
         return lines
-    index = tuple(row["index"])
+    index = tuple(row.index)
     flat = int(np.ravel_multi_index(index, op.output_shape)) if index else 0
-    operand, tests, hole = row.get("operand", 0), [], ""
+    operand, tests, hole = row.operand, [], ""
     with np.errstate(all="ignore"):
         answers = Oracle(op, case.inputs()).answers(operand, flat, divergent=True)
         for answer in islice(answers, _MAX_ANSWERS):
-            if all(own := list(map(_part_test, answer))):
-                tests.append(own[0] if len(own) == 1 else " and ".join(f"({t})" for t in own))
+            parts = [_part_test(part) for part in answer]
+            if all(parts):
+                tests.append(" and ".join(f"({p})" for p in parts) if parts[1:] else parts[0])
             span = answer[0].allowed  # for integers, an interval only if it is saturation's
             integer = len(answer) == 1 and answer[0].dtype.family == "integer"
-            if integer and span.low < int(row["actual"]) < span.high:
-                hole = f"got[{operand}] != {row['actual']}"
+            if integer and span.low < int(row.actual) < span.high:
+                hole = f"got[{operand}] != {row.actual}"
     allowed = " or ".join(dict.fromkeys(tests))
     return [
         *lines,
         f"got = [result[{index}].item() for result in results]",
         f"allowed = ({allowed}) and {hole}" if hole else f"allowed = {allowed}",
-        f'assert allowed, f"at {list(index)}: {{got}}, where the spec gives {row["allowed"]}"',
+        f'assert allowed, f"at {list(index)}: {{got}}, where the result is {row.allowed}"',
     ]
 
 
@@ -102,8 +103,10 @@ def reproducer(backend: Backend, case: Case, row: Row, timeout: float) -> str:
     """The runtime's own `load` and the generator's own program, and then a check."""
     options = "".join(f", {key}={value!r}" for key, value in backend.options.items())
     runs = backend.runs(case.op)
-    call = f"load(PROGRAM, ARGUMENTS{options})" + "(ARGUMENTS)" * runs
-    if row.get("detail") == QUIET_EXIT:
+    call = f"load(PROGRAM, ARGUMENTS{options})"
+    if runs:
+        call += "(ARGUMENTS)"
+    if row.death == Death.QUIET_EXIT:
         lines = [_IN_A_CHILD.format(call=call)]
     elif case.invalid:
         steps = f"""
@@ -116,7 +119,7 @@ def reproducer(backend: Backend, case: Case, row: Row, timeout: float) -> str:
         lines = [inspect.cleandoc(steps)]
     else:
         lines = [f"results = {call}", *_checks(case, row)] if runs else [call]
-    if row["status"] == "timeout":
+    if row.status == Status.TIMEOUT:
         lines.insert(0, f"signal.alarm({math.ceil(timeout)})  # ends the script if it still hangs")
     body = "\n".join(
         [

@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable, Iterator, Set
 from dataclasses import replace
 
-from conformance.runner.rows import Row
+from conformance.records.row import Row
 from conformance.spec.dtypes import format_value
 from conformance.spec.features import DATA, op_features
 from conformance.suite.case import Case
@@ -111,7 +111,7 @@ class Shrinker:
     def _exhaust(self, move: moves.Move, until: Callable[[], bool] = lambda: False) -> bool:
         improved = False
         while not (self.out_of_time or until()):
-            for candidate in move(self.case, self.row.get("index")):
+            for candidate in move(self.case, self.row.index):
                 if self.out_of_time:
                     break
                 if self._adopt(candidate):
@@ -132,7 +132,7 @@ class Shrinker:
         if self._gist not in [symptom.gist for symptom in self.bench.new_symptoms(candidate, row)]:
             return False
         retyped = candidate.op.dtypes[0] not in self.case.op.dtypes
-        if retyped and not _same_number(row.get("actual", ""), self.row.get("actual", "")):
+        if retyped and not _same_number(row.actual, self.row.actual):
             return False  # another type has other kernels, and they may have other faults
         self.case, self.row, self._simplicity = candidate, row, rank
         return True

@@ -3,43 +3,57 @@
 import re
 from typing import NamedTuple
 
-from conformance.runner.rows import Row, failed, headline
+from conformance.records.row import Row, Stage, main_line
+from conformance.spec.differences import Kind
+from conformance.spec.verdict import Status
 
 _PARTICULARS = re.compile(r"<[^<>]*>+|\[[^\]]*\]|\([^()]*\)|/\S+|-?\w*\d\w*")
 
 
+class Gist(NamedTuple):
+    """The part of a symptom that stays the same while a case shrinks."""
+
+    status: Status
+    kind: Kind | None
+    stage: Stage | None
+    signal: str
+    message: str
+
+
 class Symptom(NamedTuple):
-    status: str
-    kind: str = ""
+    status: Status
+    kind: Kind | None = None
+    broad_kind: Kind | None = None  # `value` or `nan`, where `kind` is a special case of one
     expected: str = ""  # classes of values, such as nan or finite
     actual: str = ""
     operand: int | None = None
-    stage: str = ""
+    stage: Stage | None = None
     signal: str = ""
     message: str = ""
 
     @property
-    def gist(self) -> tuple[str, ...]:
-        """What stays the same while a case shrinks."""
-        message = gist_of(self.message) if self.status == "error" else ""
-        return self.status, self.kind, self.stage, self.signal, message
+    def gist(self) -> Gist:
+        message = gist_of(self.message) if self.status == Status.ERROR else ""
+        return Gist(self.status, self.broad_kind, self.stage, self.signal, message)
 
     @property
-    def family(self) -> tuple[str, ...]:
+    def family(self) -> Gist:
         """What failures with one cause share: a misplaced element may be a NaN or a zero."""
-        return self._replace(kind="value" if self.expected else self.kind).gist
+        return self.gist._replace(kind=Kind.VALUE) if self.expected else self.gist
 
 
 def gist_of(message: str) -> str:
     """A message without the shapes, sizes and paths that differ from case to case."""
-    return _PARTICULARS.sub("#", headline(message)[:400])[:70]
+    return _PARTICULARS.sub("#", main_line(message)[:400])[:70]
 
 
 def symptoms(row: Row) -> list[Symptom]:
-    if not failed(row):
+    if not row.failed:
         return []
-    if "differences" in row:
-        return [Symptom(row["status"], *difference) for difference in row["differences"]]
-    message = "\n".join(row[key] for key in ("detail", "stderr") if key in row)
-    stage, signal = row.get("stage", ""), row.get("signal", "")
-    return [Symptom(row["status"], stage=stage, signal=signal, message=message)]
+    if row.differences:
+        return [
+            Symptom(row.status, way.kind, way.broad_kind, way.expected, way.actual, way.operand)
+            for way in row.differences
+        ]
+    message = "\n".join(text for text in (row.detail, row.stderr) if text)
+    return [Symptom(row.status, stage=row.stage, signal=row.signal, message=message)]

@@ -10,6 +10,7 @@ from conformance.spec.conditions import Condition
 from conformance.spec.dtypes import DTYPES
 from conformance.spec.features import MEASURES
 from conformance.spec.reducers import REDUCERS
+from conformance.spec.verdict import Status
 from conformance.suite.case import Case
 from conformance.triage.bench import Bench
 from conformance.triage.moves import retyped
@@ -94,7 +95,7 @@ class Trigger:
             return related and (mine <= theirs or theirs <= mine)
         if mine or theirs:
             return False
-        families = [{DTYPES[name].family for name in own.dtypes} for own in (self, other)]
+        families = [{DTYPES[name].family for name in side.dtypes} for side in (self, other)]
         same_types = bool(self.dtypes) and self.dtypes == other.dtypes
         return same_types or (_overlap(*families) and _overlap(self.reducers, other.reducers))
 
@@ -102,7 +103,7 @@ class Trigger:
         return self.condition.holds(case.op, case.features)
 
     def by_way_of(self, case: Case) -> "Trigger":
-        """The trigger that a case meets which shrank to this one's fault without meeting it."""
+        """A second trigger for this fault, from a case that shrank to it but does not meet it."""
         op, causes = case.op, frozenset(case.features & CAUSES.keys())
         return Trigger(
             causes - INCIDENTAL or causes,
@@ -116,8 +117,8 @@ class Trigger:
         return Trigger(
             self.causes & other.causes,
             {
-                key: min(own, other.least[key])
-                for key, own in self.least.items()
+                key: min(least, other.least[key])
+                for key, least in self.least.items()
                 if key in other.least
             },
             self.dtypes and other.dtypes and self.dtypes | other.dtypes,
@@ -141,18 +142,18 @@ def trigger_of(bench: Bench, case: Case, symptom: Symptom, deadline: float) -> T
         least.pop("elements", None)  # the window or the rank accounts for them
     dtype, reducer = op.dtypes[0], op.reducers[0]
 
-    def failing(own: str, variants: dict[str, Case]) -> frozenset[str]:
+    def failing(original: str, variants: dict[str, Case]) -> frozenset[str]:
         """The variants that fail too; none if all do that the backend can run."""
-        found, spared = {own}, set()
+        found, spared = {original}, set()
         for name, variant in variants.items():
-            if name == own or bench.lane.backend.limit_on(variant.op):
+            if name == original or bench.lane.backend.limit_on(variant.op):
                 continue
             if time.monotonic() > deadline:
                 return frozenset(found)
             tried = bench.refilled(variant)
             if symptom.family in (s.family for pair in tried for s in bench.new_symptoms(*pair)):
                 found.add(name)
-            elif tried[0][1]["status"] != "unsupported" and name != "bool":
+            elif tried[0][1].status != Status.UNSUPPORTED and name != "bool":
                 spared.add(name)
         return frozenset(found if spared else ())
 

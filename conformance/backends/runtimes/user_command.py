@@ -6,8 +6,8 @@ import os
 import shutil
 import subprocess
 import tempfile
+import threading
 from collections import deque
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ import numpy as np
 from conformance.backends.runtimes.common import Arrays, BadResultError, Run, die_like_child
 
 UNSUPPORTED = 77
+_LAST_WORDS_SECONDS = 0.5
 
 
 def start(command: list[str], folder: str, env: dict[str, str], version: str, **_: Any) -> str:
@@ -27,16 +28,28 @@ def start(command: list[str], folder: str, env: dict[str, str], version: str, **
 
 
 def _call(words: list[str], folder: str, env: dict[str, str]) -> None:
-    pipes: Any = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    with subprocess.Popen(words, cwd=folder, env={**os.environ, **env}, **pipes) as process:
-        assert process.stdout
-        chunks = deque(iter(partial(process.stdout.read, 900), b""), maxlen=2)
-    tail = b"".join(chunks).decode(errors="replace")
+    reader, writer = os.pipe()
+    last_chunks: deque[bytes] = deque(maxlen=2)
+
+    def drain() -> None:
+        with open(reader, "rb") as output:
+            while chunk := output.read1(900):
+                last_chunks.append(chunk)
+
+    # A server that the command leaves running holds the pipe open, so its end cannot be awaited.
+    draining = threading.Thread(target=drain, daemon=True)
+    draining.start()
+    with open(writer, "wb") as output:
+        environment = {**os.environ, **env}
+        process = subprocess.run(words, cwd=folder, env=environment, stdout=output, stderr=output)
+    if not process.returncode:
+        return
+    draining.join(_LAST_WORDS_SECONDS)
+    tail = b"".join(last_chunks.copy()).decode(errors="replace")
     if process.returncode < 0:
         die_like_child(-process.returncode, tail)
-    if process.returncode:
-        error = NotImplementedError if process.returncode == UNSUPPORTED else RuntimeError
-        raise error(f"exit status {process.returncode}: {tail}")
+    error = NotImplementedError if process.returncode == UNSUPPORTED else RuntimeError
+    raise error(f"exit status {process.returncode}: {tail}")
 
 
 def load(
@@ -59,7 +72,11 @@ def load(
                 for template in command
                 for word in (inputs if template == "{inputs}" else [template])
             ]
+            written = {Path(path): Path(path).read_bytes() for path in inputs}
             _call(words, folder, env)
+            for given, content in written.items():
+                if given.exists() and given.read_bytes() != content:
+                    raise BadResultError(f"the command overwrote {given.name}")
             count = len(list(Path(scratch).glob("output*.npy")))
             if not count:
                 raise BadResultError("the command wrote no output0.npy")

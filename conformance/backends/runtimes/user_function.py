@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from conformance.backends.runtimes.common import Arrays, Run, main_of
+from conformance.backends.runtimes.common import Arrays, BadResultError, Run, main_of
 
 KEYWORDS = (
     *("inputs", "inits", "reducer", "window_dimensions", "window_strides"),
@@ -47,8 +47,17 @@ def start(path: str, name: str) -> str:
 def load(program: str, arguments: Arrays, path: str, name: str) -> Run:
     main, kernel = main_of(program), getattr(_module(path), name)
 
+    def checked_kernel(**op: Any) -> Any:
+        given = {f"{key}[{n}]": x for key in ("inputs", "inits") for n, x in enumerate(op[key])}
+        before = {label: array.tobytes() for label, array in given.items()}
+        results = kernel(**op)
+        for label, array in given.items():
+            if array.tobytes() != before[label]:
+                raise BadResultError(f"the function overwrote its caller's {label}")
+        return results
+
     def run(arguments: Arrays) -> Arrays:
-        results = main(kernel, *arguments)
+        results = main(checked_kernel, *arguments)
         return list(map(np.asarray, results if isinstance(results, (list, tuple)) else [results]))
 
     return run

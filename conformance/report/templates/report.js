@@ -50,7 +50,7 @@ function matchingRows() {
 
 function tableRow(row) {
   const key = `case:${cell("case", row)}`;
-  const inspectable = key in inspections && / ?at \[/.test(cell("what", row));
+  const inspectable = key in inspections && cell("index", row);
   const inspect = inspectable ? [element("button", { type: "button", "data-inspect": key }, "Inspect")] : [];
   const contents = [
     [element("code", {}, cell("case", row))],

@@ -1,12 +1,20 @@
 """What a run is asked to do. It is stored in run.json, so that the run can be resumed."""
 
 import math
-import random
 from dataclasses import dataclass, field, replace
 from numbers import Real
 from pathlib import Path
+from typing import NamedTuple
 
 from conformance.errors import InputError
+
+
+class Shard(NamedTuple):
+    number: int  # from 1
+    of: int
+
+    def __str__(self) -> str:
+        return f"{self.number}/{self.of}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,6 +26,9 @@ class Settings:
     stock: bool = False  # one case to a compile, with the framework's stock settings
     known_issues: list[str] = field(default_factory=list)
     shipped_issues: bool = True
+    accept_known: bool = False  # shipped rules also excuse the user's own cases
+    tolerate: list[str] = field(default_factory=list)  # kinds of mismatch that are `divergent`
+    strict: bool = False  # `divergent` fails the run
     shrink_time: float = 30  # seconds for each backend
     shard: str | None = None
     dask: str | None = None
@@ -25,7 +36,7 @@ class Settings:
     fuzz_seed: int | None = None
     fuzz_count: int | None = None
     fuzz_time: float | None = None
-    partial: bool = False  # only some cells of the nightly matrix
+    other_cells: list[str] = field(default_factory=list)  # in the nightly matrix, but not run now
     audit: bool = False  # try every shipped rule's example, and not only those of rules in use
 
     def __post_init__(self) -> None:
@@ -34,28 +45,20 @@ class Settings:
             if value is not None and not (isinstance(value, Real) and 0 < float(value) < math.inf):
                 option = name.removeprefix("fuzz_")
                 raise InputError(f"--{option} must be above zero and finite, not {value!r}")
-        if self.shard and not 1 <= self.part[0] <= self.part[1]:
+        if not 1 <= self.part.number <= self.part.of:
             raise InputError(
                 f"--shard takes I/N with I from 1 to N, such as 2/4, not {self.shard!r}"
             )
 
     @property
-    def part(self) -> tuple[int, int]:
-        index, _, count = str(self.shard or "1/1").partition("/")
-        return (int(index), int(count)) if index.isdecimal() and count.isdecimal() else (0, 0)
+    def part(self) -> Shard:
+        number, _, count = str(self.shard or "1/1").partition("/")
+        if number.isdecimal() and count.isdecimal():
+            return Shard(int(number), int(count))
+        return Shard(0, 0)
 
     def anchored(self, specs: list[str]) -> "Settings":
         """The same settings, with paths that hold from any folder."""
         files = [str(Path(file).absolute()) for file in self.known_issues]
         baseline = str(Path(self.baseline).absolute()) if self.baseline else None
         return replace(self, backends=specs, known_issues=files, baseline=baseline)
-
-
-def fuzzing(
-    settings: Settings, seed: int | None, time: float | None, count: int | None
-) -> Settings:
-    if seed is None and settings.shard:
-        raise InputError("the shards of a fuzz run need one --seed")
-    seed = random.randrange(10**6) if seed is None else int(seed)
-    time = 60 if time is None and count is None else time
-    return replace(settings, fuzz_seed=seed, fuzz_time=time, fuzz_count=count)

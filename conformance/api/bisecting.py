@@ -1,0 +1,53 @@
+"""Finding the first release on which a case fails."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from packaging.version import InvalidVersion, Version
+
+from conformance.api.engine import Engine
+from conformance.api.sources import Query, Sources
+from conformance.backends.choose import resolve
+from conformance.errors import InputError, StartError
+from conformance.records.row import Row
+from conformance.records.settings import Settings
+from conformance.triage.bisection import Bisection, first_bad
+
+
+def bisect(
+    cases: Sources,
+    backend: str,
+    versions: Iterable[str],
+    *,
+    names: Sequence[str] = (),
+    timeout: float = Settings.timeout,
+    tell: Callable[[str], None] = lambda _: None,
+) -> Bisection:
+    """The first release on which one of the cases fails, whether or not the fault is known."""
+    chosen, base = Query(cases, names).cases(), resolve(backend)
+    if not base.built_in or base.release or base.python:
+        raise InputError(f"bisect needs a built-in backend without a release, not {backend}")
+    if all(base.limit_on(case.op) for case in chosen):
+        raise InputError(f"{backend} cannot run this: {base.limit_on(chosen[0].op)}")
+    try:
+        ordered = sorted({version.strip() for version in versions}, key=Version)
+    except InvalidVersion as error:
+        raise InputError(f"--versions: {error}") from None
+
+    def is_bad(release: str) -> bool | None:
+        name, comma, options = base.name.partition(",")
+        rows: list[Row] = []
+        spec = f"{name}=={release}{comma}{options}"
+        with Engine(Settings(backends=[spec], timeout=timeout, stock=True)) as engine:
+            engine.execute(lambda _: iter([chosen]), rows.append)
+        (lane,) = engine.lanes
+        if failure := lane.failure or " ".join(lane.harness_errors.values()):
+            tell(f"{release}: skipped: {' '.join(failure.split())}")
+            return None
+        bad = [row for row in rows if row.failed]
+        tell(f"{release}: bad ({bad[0].status} on {bad[0].case})" if bad else f"{release}: good")
+        return bool(bad)
+
+    result = first_bad(ordered, is_bad)
+    if not result.first_bad and not result.last_good:
+        raise StartError("none of the releases could be installed and started")
+    return result

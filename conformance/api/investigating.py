@@ -1,0 +1,68 @@
+"""From a run's failing rows to its findings."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from conformance.api.engine import Engine
+from conformance.errors import StartError
+from conformance.records.finding import Finding
+from conformance.records.info import StaleRule
+from conformance.records.row import Row
+from conformance.runner.lane import Lane, Result
+from conformance.suite.case import Case
+from conformance.triage.faults import find_faults
+from conformance.triage.findings import hand_over
+
+
+@dataclass
+class Investigation:
+    findings: list[Finding] = field(default_factory=list)
+    stale: list[StaleRule] = field(default_factory=list)
+
+
+def investigate(engine: Engine, root: Path, failures: list[Result]) -> Investigation:
+    """Group and shrink each backend's failures, and write a folder below `root` for each fault."""
+    settings, found = engine.settings, Investigation()
+    minimal_cases: dict[str, Case] = {}  # by finding
+
+    def investigate_lane(lane: Lane) -> None:
+        target, bench = lane.backend.label, engine.bench(lane)
+        failing = [result for result in failures if result.row.target == target]
+        try:
+            faults, stale_rules = find_faults(bench, failing, settings.audit, settings.shrink_time)
+            for fault in faults:
+                finding = hand_over(root, bench, fault, settings.timeout)
+                minimal_cases[finding.id] = fault.case
+                found.findings.append(finding)
+        except StartError as error:
+            lane.failure = str(error)
+        else:
+            found.stale += [StaleRule(rule.id, target, lane.version or "") for rule in stale_rules]
+
+    engine.scheduler.for_each([lane for lane in engine.lanes if not lane.failure], investigate_lane)
+    _add_other_backends(engine, found.findings, minimal_cases)
+    targets = [lane.backend.label for lane in engine.lanes]
+    found.findings.sort(key=lambda f: (bool(f.known_issue), targets.index(f.target), -len(f.cases)))
+    return found
+
+
+def _add_other_backends(
+    engine: Engine, findings: list[Finding], minimal_cases: dict[str, Case]
+) -> None:
+    """Add to each finding what the other backends make of its minimal case."""
+    distinct = {case.id: replace(case, name=case.id) for case in minimal_cases.values()}
+    rows = {(f.target, minimal_cases[f.id].id): f.results[0] for f in findings}
+
+    def untried(lane: Lane) -> Iterator[list[Case]]:
+        yield [case for case in distinct.values() if (lane.backend.label, case.id) not in rows]
+
+    def keep(row: Row) -> None:
+        rows[row.target, row.id] = row
+
+    engine.execute(untried, keep)
+    for finding in findings:
+        for lane in engine.lanes:
+            row = rows.get((lane.backend.label, minimal_cases[finding.id].id))
+            if row and row.target != finding.target:
+                finding.results.append(row)

@@ -1,0 +1,76 @@
+"""run.json: what a run was asked to do, and how far it got."""
+
+from msgspec import Struct
+
+from conformance.records.settings import Settings
+
+FORMAT_VERSION = 2
+
+
+class Machine(Struct, frozen=True):
+    platform: str
+    python: str
+    cores: int | None
+
+
+class BackendInfo(Struct, frozen=True, kw_only=True):
+    backend: str
+    target: str
+    version: str | None  # None if it did not start
+    built_in: bool = True
+    digest: str | None = None  # of the user's file; None if the run did not record it
+    failure: str  # why it could not start or go on
+
+
+class StaleRule(Struct, frozen=True):
+    """A known issue whose example now passes."""
+
+    rule: str
+    target: str
+    version: str
+
+
+class Totals(Struct, frozen=True, rename={"passed": "pass"}):
+    """One run, as a point of the trend."""
+
+    started: str
+    results: int
+    passed: int
+    known: int
+    new: int
+
+
+class RunInfo(Struct, kw_only=True):
+    format_version: int = FORMAT_VERSION
+    conformance: str  # the harness's release
+    started: str
+    seconds: float = 0
+    machine: Machine
+    settings: Settings
+    plan: str  # a digest of the backends and cases, which the shards of a run share
+    cases: int  # without the fuzzed ones
+    merged: bool = False
+    stale: list[StaleRule] = []
+    history: list[Totals] = []
+    backends: list[BackendInfo]
+    completed: bool = False
+    interruption: str
+    harness_errors: list[str] = []  # each cost one case its row
+    rows: int
+
+    @property
+    def is_lone_shard(self) -> bool:
+        return self.settings.shard is not None and not self.merged
+
+    def gaps(self, rows_found: int) -> list[str]:
+        """Why the run is incomplete, given how many rows results.jsonl has."""
+        gaps = []
+        count = f"results.jsonl has {rows_found:,} of {self.rows:,} rows."
+        if self.interruption:
+            gaps.append(self.interruption)
+        elif rows_found < self.rows:
+            gaps.append(f"{count} `conformance resume` mends it.")
+        elif rows_found > self.rows:
+            gaps.append(f"{count} Some were added.")
+        gaps += [f"{entry.target}: {entry.failure}" for entry in self.backends if entry.failure]
+        return gaps + self.harness_errors

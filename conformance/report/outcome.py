@@ -1,0 +1,89 @@
+"""A run's outcome, for the exit status, the closing line, the reports and pytest alike."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from conformance.errors import ExitStatus, counted
+from conformance.records.row import Row
+from conformance.spec.verdict import Status
+
+
+def fails_the_run(row: Row, strict: bool) -> bool:
+    return (row.failed and not row.excused) or (strict and row.status == Status.DIVERGENT)
+
+
+@dataclass
+class Tally:
+    """The counts of one backend's rows."""
+
+    statuses: Counter[Status] = field(default_factory=Counter)
+    new: int = 0  # failures that no rule explains
+    unexcused: int = 0  # failures of the user's own cases, which a shipped rule only explains
+    excused: int = 0
+
+    def add(self, row: Row) -> None:
+        self.statuses[row.status] += 1
+        if row.excused:
+            self.excused += 1
+        elif row.known_issue:
+            self.unexcused += 1
+        elif row.failed:
+            self.new += 1
+
+    @property
+    def failing(self) -> int:
+        return self.new + self.unexcused
+
+    @property
+    def took_no_case(self) -> bool:
+        """Whether it was given cases, and all were unsupported."""
+        return set(self.statuses) == {Status.UNSUPPORTED}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    exit_status: ExitStatus
+    headline: str
+    problems: list[str]  # why the run says less than it was meant to
+
+
+def decide(
+    tallies: Mapping[str, Tally],
+    users_backends: Collection[str],
+    gaps: Sequence[str],
+    strict: bool,
+    regressions: int = 0,
+) -> Outcome:
+    """`tallies` are by target, and `gaps` say why the run did not finish."""
+    faults = _faults(tallies.values(), strict, regressions)
+    idle = [target for target, tally in tallies.items() if tally.took_no_case]
+    # One framework may well lack what a few cases need, but the user's backend is what is tested.
+    wasted = idle if len(idle) == len(tallies) else [t for t in idle if t in users_backends]
+    problems = [*gaps, *(f"{target} took no case, so nothing was checked" for target in wasted)]
+
+    if faults and not gaps:
+        exit_status = ExitStatus.FAILED
+    else:
+        exit_status = ExitStatus.INCOMPLETE if problems else ExitStatus.GREEN
+    state = "Incomplete" if exit_status == ExitStatus.INCOMPLETE else "Complete"
+    headline = f"{state}: {', '.join(faults) or 'no new failures'}"
+    if excused := sum(tally.excused for tally in tallies.values()):
+        headline += f", {excused:,} under known issues"
+    if idle:
+        headline += f"; every case was unsupported on {', '.join(idle)}"
+    return Outcome(exit_status, headline, problems)
+
+
+def _faults(tallies: Collection[Tally], strict: bool, regressions: int) -> list[str]:
+    """A phrase for each thing that fails the run."""
+    phrases = []
+    if regressions:
+        phrases.append(counted(regressions, "regression"))
+    if new := sum(tally.new for tally in tallies):
+        phrases.append(counted(new, "new failure"))
+    if unexcused := sum(tally.unexcused for tally in tallies):
+        phrases.append(f"{counted(unexcused, 'failure')} of your cases from known faults")
+    if strict and (divergent := sum(tally.statuses[Status.DIVERGENT] for tally in tallies)):
+        phrases.append(f"{counted(divergent, 'divergent result')} under --strict")
+    return phrases

@@ -1,0 +1,81 @@
+"""A known issue: the rule for one fault."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from packaging.specifiers import SpecifierSet
+from packaging.version import InvalidVersion, Version
+
+from conformance.backends.backend import Backend
+from conformance.spec.conditions import Condition
+from conformance.spec.verdict import Status
+from conformance.suite.case import Case
+from conformance.triage.symptoms import Symptom
+
+
+@dataclass(frozen=True)
+class SymptomPattern:
+    """For each field of a symptom, the values that it may have. An empty list allows any."""
+
+    status: list[Status]
+    kind: list[str]
+    expected: list[str]
+    actual: list[str]
+    stage: list[str]
+    signal: list[str]
+    message: list[str]  # parts of it
+
+    def matches(self, symptom: Symptom) -> bool:
+        return (
+            symptom.status in self.status
+            and (not self.kind or symptom.kind in self.kind or symptom.broad_kind in self.kind)
+            and (not self.expected or symptom.expected in self.expected)
+            and (not self.actual or symptom.actual in self.actual)
+            and (not self.stage or symptom.stage in self.stage)
+            and (not self.signal or symptom.signal in self.signal)
+            and (not self.message or any(part in symptom.message for part in self.message))
+        )
+
+
+@dataclass(frozen=True)
+class When:
+    condition: Condition
+    spans_operands: bool  # it is about several operands, so the wrong one alone cannot meet it
+
+    def holds(self, case: Case, wrong_operand: int | None) -> bool:
+        if wrong_operand is not None and not self.spans_operands and case.has_separate_operands:
+            case = case.only([wrong_operand])
+        return self.condition.holds(case.op, case.features)
+
+
+@dataclass(frozen=True, eq=False)
+class Rule:
+    id: str
+    backends: dict[str, SpecifierSet]
+    when: dict[str, list[When]]  # by backend; any one of them
+    patterns: list[SymptomPattern]
+    reason: str
+    example: Case
+    upstream: str
+    shipped: bool
+
+    def concerns(self, backend: Backend) -> bool:
+        # A user's function that happens to be called `tvm` does not have TVM's faults.
+        return backend.family in self.backends and (backend.built_in or not self.shipped)
+
+    def applies(self, backend: Backend, version: str) -> bool:
+        return self.concerns(backend) and _in_range(version, self.backends[backend.family])
+
+    def holds(self, backend: str, case: Case, wrong_operand: int | None = None) -> bool:
+        return any(when.holds(case, wrong_operand) for when in self.when[backend])
+
+    def expects(self, symptom: Symptom) -> bool:
+        return any(pattern.matches(symptom) for pattern in self.patterns)
+
+
+@lru_cache(maxsize=1024)
+def _in_range(version: str, versions: SpecifierSet) -> bool:
+    try:
+        return not versions or versions.contains(Version(version), prereleases=True)
+    except InvalidVersion:
+        return False
