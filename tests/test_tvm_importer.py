@@ -1,11 +1,15 @@
-"""The REDUCE_WINDOW converter's refusals. test_backends.py holds its numbers against TFLite's."""
+"""The REDUCE_WINDOW converter. test_backends.py holds its integer results against TFLite's."""
+
+from math import inf, nan
 
 import numpy as np
 import pytest
 import tflite
 import tvm
+from helpers import case
 
 import conformance
+from conformance.generators import tflite_model
 from conformance.generators.flatbuffer import Model, Table
 
 
@@ -34,12 +38,57 @@ def model(
     return built.to_bytes()
 
 
+def run_imported(source, data):
+    machine = tvm.relax.VirtualMachine(
+        tvm.compile(conformance.from_tflite(source), "llvm"), tvm.cpu()
+    )
+    return machine["main"](tvm.runtime.tensor(data)).numpy()
+
+
 @pytest.mark.parametrize("init", [(), (1,)])
 def test_a_model_with_other_ops_runs(init):
-    module = conformance.from_tflite(tflite.Model.GetRootAs(model(init=init, then="NEG")))
-    machine = tvm.relax.VirtualMachine(tvm.compile(module, "llvm"), tvm.cpu())
-    result = machine["main"](tvm.runtime.tensor(np.array([1, 2, 3, 4], "f4")))
-    assert result.numpy().tolist() == [-13, -15, -17]
+    source = tflite.Model.GetRootAs(model(init=init, then="NEG"))
+    assert run_imported(source, np.array([1, 2, 3, 4], "f4")).tolist() == [-13, -15, -17]
+
+
+@pytest.mark.parametrize("dtype", ["f16", "f32"])
+@pytest.mark.parametrize(
+    ("reducer", "init", "data", "expected"),
+    [
+        ("max", -inf, [-inf, -inf, 1], [-inf, 1.0]),
+        ("min", inf, [inf, inf, 1], [inf, 1.0]),
+        ("max", -inf, [5, nan, 1, 2], [nan, nan, 2.0]),
+        ("min", inf, [5, nan, 1, 2], [nan, nan, 1.0]),
+        ("max", nan, [1, 2], [nan]),
+        ("max", -inf, [0.0, -0.0, -0.0, 0.0], [0.0, -0.0, 0.0]),
+        ("min", inf, [-0.0, 0.0, 0.0, -0.0], [-0.0, 0.0, -0.0]),
+        ("mul", 0.0, [inf, 1, -2, -3, nan], [nan, -0.0, 0.0, nan]),
+        ("add", -0.0, [-0.0, -0.0, 0.0], [-0.0, 0.0]),
+    ],
+)
+def test_special_values(dtype, reducer, init, data, expected):
+    special = case(data, [2], reducer, init=init, dtype=dtype)
+    result = run_imported(tflite_model.builtin(special.op).source, *special.inputs())
+    # As text, NaN equals itself and the two zeros differ.
+    assert str(result.tolist()) == str(expected)
+
+
+def test_the_tvm_backend_still_tests_relaxs_reductions():
+    cases = [
+        case([-inf, -inf], [2], "max", name="infinity"),
+        case([5, nan, 1], [3], "max", name="nan"),
+        case([0.0, -0.0, 0.0], [2], "max", name="zero_sign"),
+        case([inf], [1], "mul", name="times_zero", init=0),
+    ]
+    table = conformance.run(cases, ["tvm", "tvm-tflite"], jobs=1, shrink_time=0)
+    assert table[table.backend == "tvm"].status.tolist() == ["mismatch"] * 4
+    assert table[table.backend == "tvm-tflite"].status.tolist() == ["pass"] * 4
+
+
+def test_complex_tensors_are_refused():
+    source = tflite_model.builtin(case([1, 2], [2], dtype="c64").op).source
+    with pytest.raises(tvm.error.OpNotImplemented, match="complex"):
+        conformance.from_tflite(source)
 
 
 @pytest.mark.parametrize(

@@ -89,7 +89,7 @@ def _fold(builder: Any, windows: list[Any], inits: list[Any], step: Any, neutral
         starts = [init() for init in inits]
 
         def result(n: int) -> Any:
-            return te.compute(shape, lambda *at: step(starts, [own(*at) for own in folded])[n])
+            return te.compute(shape, lambda *at: step(starts, [part(*at) for part in folded])[n])
 
         return [result(n) for n in range(len(windows))]
 
@@ -138,6 +138,36 @@ def reduce_window(builder: Any, data: Any, init: Any, reducer: str, **window: An
         "logaddexp": (_logaddexp, lambda t: (_end(t, top=False),)),
     }[reducer]
     return _fold(builder, [windows], [init], lambda a, b: (step(a[0], b[0]),), neutral)
+
+
+def _ieee_extremum(a: Any, b: Any, largest: bool) -> Any:
+    """A max or min in which NaN wins, and -0 lies below +0."""
+    dtype = a.ty.dtype
+    a_bits, b_bits = (tirx.reinterpret(f"uint{dtype.bits}", value) for value in (a, b))
+    # Equal values differ at most in the sign bit of a zero.
+    tie = tirx.reinterpret(dtype, a_bits & b_bits if largest else a_bits | b_bits)
+    a_wins = tirx.any(tirx.isnan(a), a > b if largest else a < b)
+    return tirx.Select(a == b, tie, tirx.Select(a_wins, a, b))
+
+
+def ieee_reduce_window(builder: Any, data: Any, init: Any, reducer: str, **window: Any) -> Any:
+    """As `reduce_window`, but right for infinities, NaN and signed zeros, where Relax is not."""
+    if "float" not in str(data.ty.dtype) or 0 in output_shape(_sizes(data), **window):
+        return reduce_window(builder, data, init, reducer, **window)
+    step, neutral = {
+        "add": (lambda a, b: a + b, -0.0),
+        "mul": (lambda a, b: a * b, 1.0),
+        "min": (lambda a, b: _ieee_extremum(a, b, largest=False), float("inf")),
+        "max": (lambda a, b: _ieee_extremum(a, b, largest=True), float("-inf")),
+    }[reducer]
+    windows = builder.emit_te(_windows, data, init, **window)
+    return _fold(
+        builder,
+        [windows],
+        [init],
+        lambda a, b: (step(a[0], b[0]),),
+        lambda dtype: (tirx.const(neutral, dtype),),
+    )
 
 
 def select_window(

@@ -30,4 +30,4 @@ def run_functions(module: Any, calls: list[list[Arrays]]) -> list[list[Arrays]]:
     """Call f0, f1 and so on. Argument checks are much of the code that LLVM would compile."""
     with tvm.transform.PassContext(config={"tirx.disable_assert": True}):
         machine = compile_module(module)
-    return [list(map(runner(machine, f"f{n}"), own)) for n, own in enumerate(calls)]
+    return [list(map(runner(machine, f"f{n}"), inputs)) for n, inputs in enumerate(calls)]

@@ -9,7 +9,7 @@ import tvm
 from tvm import relax
 from tvm.relax.frontend.tflite import tflite_frontend
 
-from conformance.backends.runtimes.relax_lowering import output_shape, reduce_window
+from conformance.backends.runtimes.relax_lowering import ieee_reduce_window, output_shape
 
 _REDUCERS = {
     tflite.ReduceWindowFunction.ADD: "add",
@@ -49,6 +49,8 @@ class ReduceWindowConverter(tflite_frontend.OperatorConverter):  # type: ignore[
             raise _unsupported("quantized tensors")
         if len({tensor.tensor.Type() for tensor in (data, init, output)}) > 1:
             raise _invalid("the input, the init and the output must have one element type")
+        if data.tensor.Type() == tflite.TensorType.COMPLEX64:  # TVM holds these as pairs of floats
+            raise _unsupported("complex tensors")
         if any(size != 1 for size in _shape(init)):
             raise _invalid(f"init must have one element, not shape {_shape(init)}")
         operand = self.bb.normalize(self.get_tensor_expr(data))
@@ -60,7 +62,7 @@ class ReduceWindowConverter(tflite_frontend.OperatorConverter):  # type: ignore[
         scalar = self.get_tensor_expr(init)
         if _shape(init):
             scalar = self.bb.emit(relax.op.reshape(scalar, []))
-        return reduce_window(self.bb, operand, scalar, reducer, **window)
+        return ieee_reduce_window(self.bb, operand, scalar, reducer, **window)
 
     def _window(self, tensors: list[Any], rank: int) -> dict[str, Any]:
         window: dict[str, Any] = {"base_dilations": [1] * rank, "padding": [(0, 0)] * rank}

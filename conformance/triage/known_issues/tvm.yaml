@@ -1,13 +1,13 @@
 issues:
   - id: tvm-infinity-clamped
-    backend: &all [tvm, tvm-tflite, tvm-tflite-stablehlo]
+    backend: &relax [tvm, tvm-tflite-stablehlo]
     when: float, min or max
     symptom: {status: mismatch, kind: value, expected: inf, actual: limit}
     reason: TVM's min and max start from the largest finite value, and not from infinity.
     example: {data: [[[[-inf], [-inf]]]], reducer: max, window_dimensions: [1, 1, 2, 1]}
 
   - id: tvm-nan-dropped
-    backend: *all
+    backend: *relax
     when: nan, min or max
     symptom: {status: mismatch, kind: nan, expected: nan}
     reason: TVM's min and max lose NaN.
@@ -15,14 +15,14 @@ issues:
     example: {data: [[[[5], [nan], [1]]]], reducer: max, window_dimensions: [1, 1, 3, 1]}
 
   - id: tvm-zero-sign
-    backend: *all
+    backend: *relax
     when: negative_zero, min or max
     symptom: {status: mismatch, kind: zero_sign}
     reason: TVM's min and max do not order -0 below +0.
     example: {data: [[[[0], [-0.0], [0]]]], reducer: max, window_dimensions: [1, 1, 2, 1]}
 
   - id: tvm-times-zero-folded
-    backend: [tvm, tvm-tflite]
+    backend: tvm
     when: float, mul, zero_init, not init_argument
     symptom:
       - {status: mismatch, kind: zero_sign}
