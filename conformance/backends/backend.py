@@ -33,11 +33,12 @@ class Backend:
     @property
     def label(self) -> str:
         """Tells apart the backends of one run."""
-        return (
-            self.name
-            + f"=={self.release}" * bool(self.release)
-            + f"@{self.python}" * bool(self.python)
-        )
+        label = self.name
+        if self.release:
+            label += f"=={self.release}"
+        if self.python:
+            label += f"@{self.python}"
+        return label
 
     @property
     def built_in(self) -> bool:
