@@ -59,7 +59,8 @@ def generate(op: Op, vmap: bool = False) -> Program:
         + (_VMAP.format(parameters=parameters, inputs=", ".join(inputs)) if vmap else "")
     )
     imports = f"import jax\n{python_imports(source)}from jax import lax\n\n\n"
-    return Program(imports + source, ".py", "vmap > " * vmap + "lax.reduce_window")
+    route = "vmap > lax.reduce_window" if vmap else "lax.reduce_window"
+    return Program(imports + source, ".py", route)
 
 
 def vmapped(op: Op) -> Program:

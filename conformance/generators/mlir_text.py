@@ -126,7 +126,9 @@ def _attributes(op: Op, dialect: str) -> str:
     def vector(values: tuple[int, ...]) -> str:
         if dialect == "mhlo":
             return _dense(np.array(values))
-        return f"array<i64{': ' * bool(values)}{', '.join(map(str, values))}>"
+        if not values:
+            return "array<i64>"
+        return f"array<i64: {', '.join(map(str, values))}>"
 
     written = {key: vector(getattr(op, key)) for key in VECTORS}
     written["padding"] = _dense(np.array(op.padding) if op.padding else np.empty((0, 2)))

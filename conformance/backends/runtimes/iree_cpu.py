@@ -54,4 +54,4 @@ def load(program: str, arguments: Arrays) -> Run:
 def run_many(programs: list[str], calls: list[list[Arrays]]) -> tuple[str, list[list[Arrays]]]:
     text = "".join(program.replace("@main", f"@f{n}") for n, program in enumerate(programs))
     module = _compile(text, [*FLAGS, "--mlir-disable-threading"])  # the other cores are busy too
-    return "", [list(map(_runner(module, f"f{n}"), own)) for n, own in enumerate(calls)]
+    return "", [list(map(_runner(module, f"f{n}"), inputs)) for n, inputs in enumerate(calls)]

@@ -41,8 +41,8 @@ def run_many(
     together = jax.jit(lambda lists: [f(*arguments) for f, arguments in zip(functions, lists)])
     results: list[list[Arrays]] = [[] for _ in programs]
     for turn in range(max(map(len, calls))):
-        outputs = together([own[min(turn, len(own) - 1)] for own in calls])
-        for own, collected, arrays in zip(calls, results, outputs):
-            if turn < len(own):
+        outputs = together([inputs[min(turn, len(inputs) - 1)] for inputs in calls])
+        for inputs, collected, arrays in zip(calls, results, outputs):
+            if turn < len(inputs):
                 collected.append(list(map(np.asarray, arrays)))
     return f"jit on {platform}", results
