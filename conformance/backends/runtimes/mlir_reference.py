@@ -8,12 +8,30 @@ from jaxlib.mlir import ir
 from conformance.backends.runtimes.common import Arrays, Run
 from conformance.backends.runtimes.mlir_values import evaluate, literal, new_context
 
-
-def start() -> str:
-    return str(jaxlib.version.__version__)
+OLDEST_INTERPRETER = "0.4.33"
 
 
-def load(program: str, arguments: Arrays) -> Run:
+def _interpreter_answers() -> bool:
+    """Old bindings have no `eval_module`, or one that returns an empty list."""
+    try:
+        constant = "%r0 = stablehlo.constant dense<1> : tensor<i32>"
+        evaluate(new_context(), constant, ["tensor<i32>"])
+    except (AttributeError, StopIteration):
+        return False
+    return True
+
+
+def start(interprets: bool = True) -> str:
+    version = str(jaxlib.version.__version__)
+    if interprets and not _interpreter_answers():
+        raise RuntimeError(
+            f"the harness cannot drive StableHLO's interpreter in jaxlib {version}, whose Python "
+            f"bindings give no results from it. Use {OLDEST_INTERPRETER} or later."
+        )
+    return version
+
+
+def load(program: str, arguments: Arrays, interprets: bool = True) -> Run:
     context = new_context()
     module = ir.Module.parse(program, context)  # parsing verifies
     signature = module.body.operations[0].type
