@@ -6,32 +6,59 @@ from conformance.backends.backend import Backend
 
 DEFAULT = ("jax", "tflite", "tflite-stablehlo", "tvm")
 
+# What a format, or our generator for it, cannot say. Every route through that format has these.
 _VERIFIED = {"signature, not invalid": "only a verifier takes a written-out signature"}
-_JOINT = "argmax or argmin or select_ge or select_le"
-
-_JAX_LIMITS = _VERIFIED | {
-    "bool, add or mul": "lax.add and lax.mul refuse bool",
+_JAX_SOURCE = _VERIFIED | {
     "accumulator": "JAX cannot express a wider accumulator",
     "written_body or written_results or dynamic_shape": "JAX derives the types of body and results",
 }
-_KERNEL_LIMITS = _VERIFIED | {
-    "f16 or bf16 or u16 or u32 or u64 or complex": "the kernel has no such element type",
-    "rank < 1 or rank > 6": "the kernel takes rank 1 to 6",
-    f"logaddexp or {_JOINT}": "the kernel has no such reducer",
+_MODEL = _VERIFIED | {
+    "logaddexp or argmax or argmin or select_ge or select_le": "our models have a body of one op",
     "C3, accumulator": "the CAST to the accumulator's type would mend the init",
-    "integer, and or or": "the kernel's and and or are logical, not bitwise",
-    "written_body or dynamic_shape": "a model cannot state this signature",
-    "C1 or C2 or C13 or C14 or C15": "a model cannot break this constraint",
+    "written_body or dynamic_shape": "our models do not state this signature",
+    "C1 or C2 or C13 or C14 or C15": "our models derive each op's types from its one operand",
 }
-_BUILTIN_LIMITS = _KERNEL_LIMITS | {
+_BUILTIN_MODEL = _MODEL | {
+    "bitwise_and or bitwise_or": "the builtin has only the logical ALL and ANY",
     "C8 or C9 or C12 or no_window": "the builtin has no such attribute to get wrong",
 }
-_STABLEHLO_KERNEL_LIMITS = _KERNEL_LIMITS | {
+_STABLEHLO_MODEL = _MODEL | {
     "misshapen_padding": "a model's padding is a flat list",
     "empty_attribute": "in a model, an empty attribute means an omitted one",
 }
-_SLIDING_LIMIT = {"gathered > 268435456": "the sliding window would hold over 2^28 elements"}
-_TVM_IMPORT_LIMITS = _SLIDING_LIMIT | {"f64": "TVM's TFLite frontend has no float64"}
+_RELAX_SOURCE = _VERIFIED | {
+    "invalid": "Relax has no reduce_window op that could be asked to refuse",
+}
+_FUNCTION_CALL = {
+    "signature or no_window or misshapen_padding or C13": "its arguments cannot say this",
+    "select_ge or select_le": "a function is not given this reducer",
+}
+_BEHIND_JAX = {"invalid": "JAX refuses these before the converter sees them"}
+_BEHIND_JAXLIB = {"invalid": "jaxlib refuses these before the importer sees them"}
+
+# What would run, at too high a cost.
+_SLIDING_COST = {"gathered > 268435456": "the sliding window would hold over 2^28 elements"}
+_INTERPRETER_COST = {
+    "gathered > 300000": "the interpreter is too slow for over 300,000 window elements"
+}
+
+# Any other limit is a framework's own refusal, which benchmarks/lifted_limits.py checks.
+INEXPRESSIBLE = (
+    _JAX_SOURCE,
+    _BUILTIN_MODEL,
+    _STABLEHLO_MODEL,
+    _RELAX_SOURCE,
+    _FUNCTION_CALL,
+    _BEHIND_JAX,
+    _BEHIND_JAXLIB,
+)
+COSTLY = (_SLIDING_COST, _INTERPRETER_COST)
+
+_JAX_LIMITS = _JAX_SOURCE | {"bool_arithmetic": "lax.add and lax.mul refuse bool"}
+_TFLITE_KERNEL = {
+    "half_body or wide_unsigned_body or complex": "the kernel has no such element type",
+    "rank < 1 or rank > 6": "the kernel takes rank 1 to 6",
+}
 _TVM = ("apache-tvm{}", "tflite")
 _TENSORFLOW = ("tensorflow{}", "numpy<2.6")  # TensorFlow 2.22 fails to import with NumPy 2.6
 
@@ -51,7 +78,7 @@ _tflite = Backend(
     "tflite_model:builtin",
     "tf_lite",
     _TENSORFLOW,
-    _BUILTIN_LIMITS,
+    _BUILTIN_MODEL | _TFLITE_KERNEL,
     options={"delegates": "on"},
 )
 _tflite_stablehlo = replace(
@@ -59,7 +86,7 @@ _tflite_stablehlo = replace(
     name="tflite-stablehlo",
     summary="STABLEHLO_REDUCE_WINDOW on TensorFlow's interpreter",
     generator="tflite_model:stablehlo",
-    limits=_STABLEHLO_KERNEL_LIMITS,
+    limits=_STABLEHLO_MODEL | _TFLITE_KERNEL | {"bitwise_or": "TFLite has no STABLEHLO_OR op"},
 )
 _stablehlo = Backend(
     "stablehlo",
@@ -67,7 +94,8 @@ _stablehlo = Backend(
     "mlir_text:generate",
     "mlir_reference",
     _jax.packages,
-    {"gathered > 300000": "the interpreter is too slow for over 300,000 window elements"},
+    _INTERPRETER_COST,
+    options={"interprets": True},
     verifies_only="signature or invalid",
 )
 
@@ -83,12 +111,7 @@ BACKENDS = {
             "relax_source:generate",
             "tvm_relax",
             _TVM[:1],
-            _VERIFIED
-            | _SLIDING_LIMIT
-            | {
-                "complex": "TVM has no complex types",
-                "invalid": "Relax has no reduce_window op that could be asked to refuse",
-            },
+            _RELAX_SOURCE | _SLIDING_COST | {"complex": "TVM has no complex types"},
             batch=16,
         ),
         replace(
@@ -111,6 +134,7 @@ BACKENDS = {
             summary="MHLO's verifier, from jaxlib; nothing is run",
             generator="mlir_text:mhlo",
             limits={},
+            options={"interprets": False},
             verifies_only="rank >= 0",
         ),
         replace(
@@ -121,11 +145,11 @@ BACKENDS = {
             runtime="tf_converter",
             packages=(*_TENSORFLOW, "jax"),
             limits=_JAX_LIMITS
+            | _BEHIND_JAX
             | {
-                "invalid": "JAX refuses these before the converter sees them",
                 "bf16": "the converter takes no bfloat16 input",
                 "rank < 1": "the converter's reduce_window needs rank 1 or more",
-                "integer, and or or": "TFLite has no bitwise and or or",
+                "bitwise_and or bitwise_or": "the converter has no bitwise and or or",
             },
             # What it can do depends on the pattern that it matches, so it has to be asked.
             refusals={
@@ -142,8 +166,12 @@ BACKENDS = {
             _tflite.generator,
             "tvm_tflite",
             _TVM,
-            _BUILTIN_LIMITS | _TVM_IMPORT_LIMITS,
-            {"negative edge padding (crop) is not supported": "TVM's STABLEHLO_PAD cannot crop"},
+            _BUILTIN_MODEL | _SLIDING_COST,
+            {
+                "negative edge padding (crop) is not supported": "TVM's STABLEHLO_PAD cannot crop",
+                "NotImplementedError: Tensor type": "TVM's TFLite frontend lacks this type",
+                "REDUCE_WINDOW does not support complex": "our converter takes no complex tensors",
+            },
             options={"stock": False},
             batch=16,
         ),
@@ -153,8 +181,7 @@ BACKENDS = {
             _tflite_stablehlo.generator,
             "tvm_tflite",
             _TVM,
-            _STABLEHLO_KERNEL_LIMITS
-            | _TVM_IMPORT_LIMITS
+            _STABLEHLO_MODEL
             | {
                 "not max or min or add or mul or and or or": "the importer takes only max",
                 "not spatial or base_dilation": "the importer takes only an NHWC pool",
@@ -169,12 +196,8 @@ BACKENDS = {
             _stablehlo.generator,
             "tvm_stablehlo",
             (_TVM[0], "jax"),
-            _VERIFIED
-            | {
-                "not max or not rank_4 or several_operands": "it takes only a rank-4 max pool",
-                "complex": "TVM has no complex types",
-                "invalid": "jaxlib refuses these before the importer sees them",
-            },
+            _VERIFIED | _BEHIND_JAXLIB,
+            {"in reduce_window is not supported": "the importer takes only max"},
         ),
         *(
             replace(
@@ -193,7 +216,10 @@ BACKENDS = {
             "iree_cpu",
             ("iree-base-compiler{}", "iree-base-runtime{}"),
             _VERIFIED,
-            {"VM Buffer -> numpy dtype": "this release's Python bindings cannot return bfloat16"},
+            {
+                "map dtype dtype(bfloat16)": "this release's Python bindings cannot take bfloat16",
+                "VM Buffer -> numpy dtype": "this release's Python bindings cannot return bfloat16",
+            },
             batch=48,
         ),
     )
@@ -204,17 +230,14 @@ FUNCTION = Backend(
     "a Python function",
     "function_source:generate",
     "user_function",
-    limits={
-        "signature or no_window or misshapen_padding or C13": "its arguments cannot say this",
-        "select_ge or select_le": "a function is not given this reducer",
-    },
+    limits=_FUNCTION_CALL,
     probed=True,
 )
 COMMANDS = {
     form: Backend("", "a command", generator, "user_command", limits=limits)
     for form, generator, limits in (
         ("stablehlo", _stablehlo.generator, _VERIFIED),
-        ("tflite", _tflite.generator, _BUILTIN_LIMITS),
-        ("tflite-stablehlo", _tflite_stablehlo.generator, _STABLEHLO_KERNEL_LIMITS),
+        ("tflite", _tflite.generator, _BUILTIN_MODEL),
+        ("tflite-stablehlo", _tflite_stablehlo.generator, _STABLEHLO_MODEL),
     )
 }

@@ -19,6 +19,7 @@ FUNCTIONS = {
     "and": ("ALL", "LOGICAL_AND"),
     "or": ("ANY", "LOGICAL_OR"),
 }
+_BITWISE = {"and": "STABLEHLO_AND", "or": "STABLEHLO_OR"}  # the LOGICAL ops are for bool alone
 
 
 def _int64(values: Sequence[object]) -> Array:
@@ -58,7 +59,13 @@ def _edges(graph: Graph, op: Op, data: int, init: int, dtype: str) -> int:
 
 
 def _builtin(graph: Graph, op: Op, n: int, data: int, init: int) -> int:
-    data = _edges(graph, op, data, init, op.accumulators[n].name)
+    dtype, fill = op.accumulators[n], init
+    if op.init_as == "vector" and not (
+        op.at_default("base_dilations") and op.at_default("padding")
+    ):
+        # REDUCE_WINDOW takes an init of shape [1], but DILATE and STABLEHLO_PAD need rank 0.
+        fill = graph.constant(op.init_arrays[n].astype(dtype.numpy))
+    data = _edges(graph, op, data, fill, dtype.name)
     vectors = (op.window_dimensions, op.window_strides, op.window_dilations)
     function = getattr(tflite.ReduceWindowFunction, FUNCTIONS[op.reducers[n].name][0])
     return graph.apply(
@@ -73,7 +80,10 @@ def _builtin(graph: Graph, op: Op, n: int, data: int, init: int) -> int:
 def _stablehlo(graph: Graph, op: Op, n: int, data: int, init: int) -> int:
     body, dtype = graph.model.graph(), op.accumulators[n].name
     pair = [body.input((), dtype), body.input((), dtype)]
-    body.outputs.append(body.apply(FUNCTIONS[op.reducers[n].name][1], pair, (), dtype))
+    reducer = op.reducers[n].name
+    bitwise = reducer in _BITWISE and dtype != "bool"
+    opcode = _BITWISE[reducer] if bitwise else FUNCTIONS[reducer][1]
+    body.outputs.append(body.apply(opcode, pair, (), dtype))
     fields: dict[str, object] = {
         key.title().replace("_", ""): _int64(getattr(op, key))
         for key in ATTRIBUTES

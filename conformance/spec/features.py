@@ -57,6 +57,23 @@ def same_padding(size: int, span: int, stride: int) -> tuple[int, int]:
     return total // 2, total - total // 2
 
 
+def _some_operand(family: str, *reducers: str) -> Callable[[Op], bool]:
+    """Whether one operand has both. In a condition, the two words may describe different ones."""
+    return lambda op: any(
+        dtype.family == family and reducer.name in reducers
+        for dtype, reducer in zip(op.dtypes, op.reducers, strict=True)
+    )
+
+
+def _some_accumulator(*names: str) -> Callable[[Op], bool]:
+    return lambda op: any(dtype.name in names for dtype in op.accumulators)
+
+
+def _init_beyond_double(op: Op) -> bool:
+    integers = (init.item() for init in op.init_arrays if init.dtype.kind in "iu")
+    return any(float(value) != value for value in integers)
+
+
 def _cropped_away(axis: Axis) -> bool:
     crop = max(0, -axis.low) + max(0, -axis.high)
     return crop > 0 and crop >= axis.dilated
@@ -125,7 +142,13 @@ UNCOUNTED: dict[str, Callable[[Op], object]] = {
     "dilated_batch_axis": _some_axis(lambda a: a.window == a.stride == 1 < a.base_dilation),
     "padded_unit_axis": _some_axis(lambda a: a.size == 1 and a.high > 0),
     "mixed_floats": lambda op: len({dtype for dtype in op.dtypes if dtype.inexact}) > 1,
+    "bool_arithmetic": _some_operand("bool", "add", "mul"),
+    "bitwise_and": _some_operand("integer", "and"),
+    "bitwise_or": _some_operand("integer", "or"),
+    "half_body": _some_accumulator("float16", "bfloat16"),
+    "wide_unsigned_body": _some_accumulator("uint16", "uint32", "uint64"),
     "zero_init": lambda op: any(init == 0 for init in op.init_arrays),
+    "init_beyond_double": _init_beyond_double,
     "signature": lambda op: op.signature.written(),
     "written_body": lambda op: op.signature.written().keys() & {"body_arguments", "body_results"},
     "written_results": lambda op: op.signature.results is not None,
@@ -174,6 +197,6 @@ def data_features(op: Op, inputs: Sequence[Array]) -> set[str]:
         if dtype.family == "complex":
             reals = np.append(array.real, op.init_arrays[n].real)
             found.update(["tied_real_parts"] * (np.unique(reals).size < reals.size))
-        for part in (part for own in arrays for part in parts(own)):
+        for part in (part for values in arrays for part in parts(values)):
             found.update(name for name in names if np.count_nonzero(DATA[name](part, dtype)))
     return found

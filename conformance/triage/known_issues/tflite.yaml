@@ -50,6 +50,13 @@ issues:
     reason: TFLite adds bools as bytes, so 256 trues give false.
     example: {shape: [256], data: ones, dtype: bool, reducer: add, window_dimensions: [256]}
 
+  - id: tflite-and-is-logical
+    backend: [tflite-stablehlo, litert-stablehlo]
+    when: bitwise_and
+    symptom: {status: mismatch, kind: value, actual: finite}
+    reason: STABLEHLO_REDUCE_WINDOW takes a STABLEHLO_AND body for a logical and, so integers give 0 or 1.
+    example: {data: [6, 12, 12], dtype: i32, reducer: and, window_dimensions: [2]}
+
   - id: tflite-attributes-unchecked
     backend: [tflite, litert]
     when: C4 or C5 or C6 or C7 or C10 or C11

@@ -39,7 +39,7 @@ issues:
 
   - id: tvm-dilate-infinite-fill
     backend: tvm-tflite
-    when: f32, base_dilation
+    when: f16 or f32, base_dilation
     symptom: {status: error, stage: compile, message: "argument of type 'PrimType' is not iterable"}
     reason: topi.full raises a TypeError on an infinite value, so DILATE cannot be imported with one.
     example: {data: [1, 2], reducer: max, window_dimensions: [1], base_dilations: [2]}
@@ -50,25 +50,6 @@ issues:
     symptom: {status: error, stage: compile, message: [The type is not populated, out of bounds]}
     reason: TVM's DILATE converter fails on an empty input.
     example: {shape: [0, 3], reducer: add, window_dimensions: [1, 1], base_dilations: [1, 2]}
-
-  - id: tvm-dilate-vector-fill
-    backend: tvm-tflite
-    when: init_vector, base_dilation
-    symptom: {status: error, stage: compile, message: Full requires the input fill value}
-    reason: TVM's DILATE converter refuses a fill value of shape [1], which TFLite takes.
-    example: {data: [1, 2], reducer: add, init_as: vector, window_dimensions: [1], base_dilations: [2]}
-
-  - id: tvm-stablehlo-pad-vector-fill
-    backend: tvm-tflite
-    when: init_vector, padding, rank_6
-    symptom: {status: error, stage: compile, message: only 0-dimensional arrays}
-    reason: TVM's STABLEHLO_PAD converter fails on a pad value of shape [1], which TFLite takes.
-    example:
-      shape: [1, 1, 1, 1, 1, 1]
-      reducer: add
-      init_as: vector
-      window_dimensions: [1, 1, 1, 1, 1, 1]
-      padding: [[0, 0], [0, 0], [0, 0], [0, 0], [0, 0], [1, 0]]
 
   - id: tvm-pad-runtime-value
     backend: tvm-tflite
@@ -83,6 +64,43 @@ issues:
     symptom: {status: error, stage: compile, message: exceeds range of int64}
     reason: TVM's pad takes its value as a double, which cannot hold every int64.
     example: {data: [1], dtype: i64, reducer: min, window_dimensions: [1], padding: [[1, 0]]}
+
+  - id: tvm-pad-value-rounded
+    backend: tvm-tflite
+    when: init_beyond_double, padding, not init_argument
+    symptom: {status: mismatch, kind: value}
+    reason: TVM's pad rounds a 64-bit integer value to a double, and pads with the wrong number.
+    example: {data: [1], dtype: i64, reducer: add, init: 9007199254740993, window_dimensions: [1], padding: [[1, 0]]}
+
+  - id: tvm-pad-large-uint64
+    backend: tvm-tflite
+    when: u64, padding, not init_argument
+    symptom: {status: error, stage: compile, message: "Expected `float` but got `ffi.BigInt`"}
+    reason: TVM's PADV2 converter raises a TypeError on a pad value above the largest int64.
+    example: {data: [1], dtype: u64, reducer: min, window_dimensions: [1], padding: [[1, 0]]}
+
+  - id: tvm-pad-complex-value
+    backend: tvm-tflite
+    when: c64, padding, not init_argument
+    symptom: {status: error, stage: compile, message: "Expected `float` but got `ffi.OpaquePyObject`"}
+    reason: TVM's PADV2 converter raises a TypeError on a complex pad value.
+    example: {data: [1], dtype: c64, reducer: add, window_dimensions: [1], padding: [[1, 0]]}
+
+  - id: tvm-complex-scalar-constant
+    backend: tvm-tflite
+    when: c64, base_dilation, not init_argument
+    symptom: {status: error, stage: compile, message: Changing the dtype of a 0d array}
+    reason: TVM's TFLite frontend cannot read a complex constant of rank 0, such as DILATE's fill.
+    example: {data: [1, 2], dtype: c64, reducer: add, window_dimensions: [1], base_dilations: [2]}
+
+  - id: tvm-input-type-lookup
+    backend: [tvm-tflite, tvm-tflite-stablehlo]
+    when: f64 or c128 or u16 or bf16
+    symptom: {status: error, stage: compile, message: ["KeyError: 10", "KeyError: 11", "KeyError: 16", "KeyError: 18"]}
+    reason: >
+      TVM's TFLite frontend raises a bare KeyError for an input of float64, complex128, uint16 or
+      bfloat16. It neither imports the model nor says that it lacks the type.
+    example: {shape: [1, 1, 1, 1], dtype: f64, reducer: max, window_dimensions: [1, 1, 1, 1]}
 
   - id: tvm-cast-constant
     backend: tvm-tflite
