@@ -93,6 +93,13 @@ issues:
     reason: TVM's TFLite frontend cannot read a complex constant of rank 0, such as DILATE's fill.
     example: {data: [1, 2], dtype: c64, reducer: add, window_dimensions: [1], base_dilations: [2]}
 
+  - id: tvm-dilate-complex
+    backend: tvm-tflite
+    when: c64, base_dilation, init_argument
+    symptom: {status: error, stage: compile, message: "unknown dtype `complex64`"}
+    reason: TVM's DILATE converter asks Relax for complex64, though the frontend holds it as pairs of floats.
+    example: {data: [1, 2], dtype: c64, reducer: add, init_as: argument, window_dimensions: [1], base_dilations: [2]}
+
   - id: tvm-input-type-lookup
     backend: [tvm-tflite, tvm-tflite-stablehlo]
     when: f64 or c128 or u16 or bf16
@@ -122,6 +129,13 @@ issues:
     symptom: {status: error, stage: compile, message: init value must match the reducer identity}
     reason: TVM's STABLEHLO_REDUCE_WINDOW converter does not take false for the identity of max.
     example: {shape: [1, 1, 1, 1], dtype: bool, reducer: max, window_dimensions: [1, 1, 1, 1]}
+
+  - id: tvm-complex-identity-refused
+    backend: tvm-tflite-stablehlo
+    when: c64, max
+    symptom: {status: error, stage: compile, message: init value must match the reducer identity}
+    reason: TVM's STABLEHLO_REDUCE_WINDOW converter does not take the least complex value for the identity of max.
+    example: {shape: [1, 1, 1, 1], dtype: c64, reducer: max, window_dimensions: [1, 1, 1, 1]}
 
   - id: tvm-pool-negative-size
     backend: tvm-tflite-stablehlo
