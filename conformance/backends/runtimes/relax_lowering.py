@@ -154,12 +154,13 @@ def ieee_reduce_window(builder: Any, data: Any, init: Any, reducer: str, **windo
     """As `reduce_window`, but right for infinities, NaN and signed zeros, where Relax is not."""
     if "float" not in str(data.ty.dtype) or 0 in output_shape(_sizes(data), **window):
         return reduce_window(builder, data, init, reducer, **window)
-    step, neutral = {
+    steps: dict[str, tuple[Any, float]] = {
         "add": (lambda a, b: a + b, -0.0),
         "mul": (lambda a, b: a * b, 1.0),
         "min": (lambda a, b: _ieee_extremum(a, b, largest=False), float("inf")),
         "max": (lambda a, b: _ieee_extremum(a, b, largest=True), float("-inf")),
-    }[reducer]
+    }
+    step, neutral = steps[reducer]
     windows = builder.emit_te(_windows, data, init, **window)
     return _fold(
         builder,
