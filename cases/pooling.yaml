@@ -23,7 +23,7 @@ cases:
         add: {reducer: add}
         max_i8: {dtype: i8, reducer: max}
         add_bf16: {dtype: bf16, reducer: add}
-      data: [scattered, negative, random, with_nan, minus_inf, signed_zeros]
+      data: [scattered, negative, random, with_nan, minus_inf, signed_zeros, exact]
 
   # Each is one step from an NHWC pool, so a fast path that takes it is wrong.
   - name: near_pool

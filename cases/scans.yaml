@@ -41,7 +41,7 @@ cases:
     matrix:
       dtype: [f16, bf16, f64, i8, i16, i64]
       reducer: [add, mul, max]
-      data: [scattered, random, units]
+      data: [scattered, random, units, exact]
 
   # Compilers split long scans into blocks; these lengths lie on both sides of a block.
   - name: long_scan
@@ -55,7 +55,7 @@ cases:
         add: {reducer: add}
         max: {dtype: i32, reducer: max}
         add_init: {dtype: i32, reducer: add, init: 100003}
-      data: [scattered, random]
+      data: [scattered, random, exact]
 
   - name: near_scan
     matrix:

@@ -27,7 +27,7 @@ cases:
         add_i32: {dtype: i32, reducer: add}
         min: {reducer: min}
         mul: {dtype: f64, reducer: mul}
-      data: [scattered, random, units]
+      data: [scattered, random, units, exact]
 
   # Kernels are unrolled for particular small windows and strides.
   - name: unrolled
@@ -53,7 +53,7 @@ cases:
     matrix:
       dtype: [f16, bf16, f64, i8, i16, i64, u8, u16, u32, u64]
       reducer: [add, max]
-      data: [count, scattered, sparse]
+      data: [count, scattered, sparse, exact]
 
   # Mostly zeros, so every partial sum is exact even in half precision and the bound is zero.
   - name: long_half_sum
