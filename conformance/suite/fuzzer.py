@@ -9,6 +9,7 @@ from conformance.spec.features import COUNTED, op_features
 from conformance.spec.op import Op
 from conformance.suite.case import Case
 from conformance.suite.draw import draw_cases, draw_op
+from conformance.suite.patterns import needs_exact_data
 
 _CANDIDATES = 3
 _PATIENCE = 3000  # draws, before an unsupported op is taken after all
@@ -17,7 +18,9 @@ _KEEP_KNOWN = 0.1  # a known fault's neighbourhood may hold another
 
 
 def _pairs(op: Op) -> list[tuple[str, str]]:
-    return list(combinations(sorted(op_features(op) & COUNTED), 2))
+    """Pairs of features. A type with its reducer is one too, since each has a loop of its own."""
+    loops = {f"{d.name} {r.name}" for d, r in zip(op.dtypes, op.reducers, strict=True)}
+    return list(combinations(sorted(op_features(op) & COUNTED | loops), 2))
 
 
 def stream(
@@ -48,7 +51,12 @@ def stream(
         op = max((candidate(avoided) for _ in range(rng.choice((1, _CANDIDATES)))), key=novelty)
         tried.update(_pairs(op))
         keep_known = rng.random() < _KEEP_KNOWN
-        for case in draw_cases(rng, op, f"fuzz{seed}"):
-            if case.name not in names and (keep_known or not known(case)):
+        cases = draw_cases(rng, op, f"fuzz{seed}")
+        kept = [case for case in cases if keep_known or not known(case)]
+        # Without its exact data set, a long window could pass on a loose bound alone.
+        if kept and kept[0] is not cases[0] and needs_exact_data(op):
+            kept.insert(0, cases[0])
+        for case in kept:
+            if case.name not in names:
                 names.add(case.name)
                 yield case

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from conformance.spec.dtypes import Array, DType
+from conformance.spec.dtypes import Array
 from conformance.spec.op import Op
 
 
