@@ -1,37 +1,41 @@
 # With types.yaml and values.yaml: every type with every reducer meets every attribute, a custom init
 # and its special values. tests/test_corpus_cells.py plants a fault in each of these cells.
 #
-# Kernels often refuse cropping, a dilation or a custom init, so each has a program without the others.
+# Each program costs a compile, so cropping and window dilation share one. Kernels often refuse those
+# two, or a custom init, so a stride and padding also have a program without them, and so has init.
 defaults: {tags: types}
 cases:
   - name: integer_cell
+    <<: &cropped_and_dilated
+      shape: [11, 15]
+      window_dimensions: [2, 2]
+      window_strides: [1, 2]
+      padding: [[-1, 1], [1, -2]]
+      window_dilations: [2, 3]
     matrix:
       dtype: &integers [i8, i16, i32, i64, u8, u16, u32, u64]
       reducer: [add, mul, min, max, and, or]
-      form: &forms
-        cropped: {shape: [9, 11], window_dimensions: [2, 2], window_strides: [1, 2], padding: [[-1, 1], [1, -2]]}
-        window_dilated: {shape: [7, 11], window_dimensions: [2, 2], window_strides: [2, 1], window_dilations: [2, 3]}
       data: [exact, negative]
 
   - name: float_cell
+    <<: *cropped_and_dilated
     matrix:
       dtype: &floats [f16, bf16, f32, f64]
       reducer: [add, mul, min, max, logaddexp]
-      form: *forms
       data: [exact, negative]
 
   - name: complex_cell
+    <<: *cropped_and_dilated
     matrix:
       dtype: [c64, c128]
       reducer: [add, mul, min, max]
-      form: *forms
       data: [exact, random]
 
   - name: bool_cell
+    <<: *cropped_and_dilated
     dtype: bool
     matrix:
       reducer: [add, mul, min, max, and, or]
-      form: *forms
       data: [exact, scattered]
 
   # A stride and padding alone, for the types and reducers that `typed_pool` and `layer` leave out.
@@ -134,45 +138,44 @@ cases:
       reducer: [add, mul, min, max]
       data: [minus_inf, plus_inf, signed_zeros, subnormals, extremes]
 
-  # Data is [keys, payloads]. Payloads that are `random` or `extremes` fill their type.
-  - name: joint_init
-    <<: *pooled
-    matrix:
-      dtype: [i8, i16, i32, i64, u8, u16, u32, u64, f16, bf16, f32, f64]
-      kind:
-        argmax: {reducer: argmax, init: [1, 99]}
-        argmin: {reducer: argmin, init: [7, 99]}
-        select_ge: {reducer: select_ge, init: [1, 99]}
-        select_le: {reducer: select_le, init: [7, 99]}
-      data: [[scattered, random], [sparse, index], [count, extremes]]
-
-  # One program carries all attributes here. Each type is also a payload.
+  # A joint reducer takes longest to compile, so one program carries every attribute and a custom init.
+  # Both dilations are 2 on the last axis, so every other window there has no hole to bring init in.
+  # Data is [keys, payloads]. Each type is also a payload, which `random` and `extremes` fill.
   - name: joint_integer_cell
     <<: &all_attributes
-      shape: [9, 8]
-      window_dimensions: [2, 3]
+      shape: [11, 12]
+      window_dimensions: [2, 2]
       window_strides: [2, 1]
       padding: [[-1, 2], [1, -2]]
       base_dilations: [1, 2]
-      window_dilations: [3, 1]
+      window_dilations: [3, 2]
     matrix:
-      reducer: [argmax, argmin, select_ge, select_le]
+      kind:
+        argmax: &argmax {reducer: argmax, init: [1, 99]}
+        argmin: &argmin {reducer: argmin, init: [7, 99]}
+        select_ge: &select_ge {reducer: select_ge, init: [1, 99]}
+        select_le: &select_le {reducer: select_le, init: [7, 99]}
       dtype: [[i8, u8], [i16, i8], [i32, u64], [i64, i16], [u8, u32], [u16, i64], [u32, u16], [u64, i32]]
-      data: [[negative, random], [extremes, extremes], [ties, random]]
+      data: [[scattered, random], [extremes, extremes], [ties, random], [sparse, index], [count, extremes]]
 
   - name: float_index_cell
     <<: *all_attributes
     matrix:
-      reducer: [argmax, argmin]
+      kind: {argmax: *argmax, argmin: *argmin}
       dtype: [[f16, i64], [bf16, i64], [f32, i64], [f64, i64]]
-      data: [[negative, random], [extremes, extremes], [ties, random]]
+      data: [[scattered, random], [extremes, extremes], [ties, random], [count, extremes]]
 
   - name: float_select_cell
     <<: *all_attributes
     matrix:
-      reducer: [select_ge, select_le]
+      kind: {select_ge: *select_ge, select_le: *select_le}
       dtype: [[f16, f32], [bf16, bf16], [f32, f64], [f64, f16]]
-      data: [[negative, random], [extremes, extremes], [scattered, with_nan], [scattered, signed_zeros]]
+      data:
+        - [scattered, random]
+        - [extremes, extremes]
+        - [count, extremes]
+        - [scattered, with_nan]
+        - [scattered, signed_zeros]
 
   # The identity for init and no dilation, so that nothing hides a special key.
   - name: joint_special
@@ -182,6 +185,16 @@ cases:
       reducer: [argmax, argmin, select_ge, select_le]
       dtype: *floats
       data: [with_nan, with_inf, minus_inf, plus_inf, signed_zeros, subnormals, extremes]
+
+  # In a min, the largest key matters only beside other large keys, which few data sets have.
+  - name: joint_largest_key
+    shape: [37]
+    window_dimensions: [3]
+    data: extremes
+    matrix:
+      reducer: [argmin, select_le]
+      dtype: *floats
+      seed: [1, 2, 3]
 
   # A kernel may count positions itself, in too few bits, and never read the payloads.
   - name: far_index

@@ -21,8 +21,9 @@ from conformance.suite.patterns import needs_exact_data
 VALID = [c for c in load([corpus_folder()]) if not c.invalid and not c.op.signature.written()]
 SMALL = [c for c in VALID if np.prod(c.op.shape) < 50_000 and c.op.window_size <= 128]
 PAIRS = [(d, r) for d in DTYPES.values() for r in REDUCERS.values() if d.family in r.families]
-# A kernel may refuse any of these, so a case counts for a cell only if it has none but the cell's.
-OFTEN_REFUSED = {"negative_padding", "base_dilation", "window_dilation", "custom_init"}
+# A kernel may refuse any of these groups, so a case counts for a cell only if it has none but the
+# cell's. The features of a group share their programs.
+OFTEN_REFUSED = [{"negative_padding", "window_dilation"}, {"base_dilation"}, {"custom_init"}]
 # Known faults concern these, and would hide another fault in the same case.
 OFTEN_MISHANDLED = {"nan", "infinity", "negative_zero"}
 
@@ -162,9 +163,11 @@ def fit_for(feature, cases):
         features = op_features(case.op)
         if feature and feature not in features:
             return False
-        # A joint reducer has one program for all attributes, to keep the corpus quick.
-        refused = {"custom_init"} if case.op.joint else OFTEN_REFUSED
-        return not (features & refused) - {feature} and not case.features & OFTEN_MISHANDLED
+        if case.features & OFTEN_MISHANDLED:
+            return False
+        # A joint reducer has one program for everything, to keep the corpus quick.
+        others = [group for group in OFTEN_REFUSED if feature not in group]
+        return case.op.joint or not any(features & group for group in others)
 
     return filter(fits, cases)
 
