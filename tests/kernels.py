@@ -421,6 +421,52 @@ class FirstSeenWins(Plain):
         return left < np.iinfo(left.dtype).max
 
 
+class NarrowPayload(Plain):
+    """Keeps the indices of argmax and argmin in too few bits."""
+
+    def __call__(self, inputs, reducer, **op):
+        if reducer in ("argmax", "argmin") and inputs[1].itemsize > self.narrow.itemsize:
+            inputs = [inputs[0], inputs[1].astype(self.narrow).astype(inputs[1].dtype)]
+        return super().__call__(inputs=inputs, reducer=reducer, **op)
+
+
+for bits in (8, 16, 32):
+    wrong(type(f"PayloadIn{bits}Bits", (NarrowPayload,), {"narrow": np.dtype(f"int{bits}")}))
+
+
+@wrong
+class RaisesOnNanKey(Plain):
+    def pick(self, a, b):
+        if np.isnan(b[0]).any():
+            raise FloatingPointError("a key is NaN")
+        return super().pick(a, b)
+
+
+@wrong
+class HalfIgnoresInit(Plain):
+    def __call__(self, inputs, inits, reducer, **op):
+        identities = {"add": 0, "mul": 1, "min": np.inf, "max": -np.inf, "logaddexp": -np.inf}
+        if len(inputs) == 1 and inits[0].dtype == np.float16:
+            inits = [np.array(identities[reducer], np.float16)]
+        return super().__call__(inputs=inputs, inits=inits, reducer=reducer, **op)
+
+
+@wrong
+class ComplexProductIgnoresInit(Plain):
+    def __call__(self, inputs, inits, reducer, **op):
+        if reducer == "mul":
+            inits = [np.ones_like(init) if init.dtype.kind == "c" else init for init in inits]
+        return super().__call__(inputs=inputs, inits=inits, reducer=reducer, **op)
+
+
+@wrong
+class HighRankIgnoresFirstStride(Plain):
+    def places(self, axes, shape):
+        if len(axes) >= 5:
+            axes[0].stride = 1
+        return super().places(axes, shape)
+
+
 @wrong
 class SharesFirstReducer(Plain):
     def names(self, names):
