@@ -468,6 +468,14 @@ class HighRankIgnoresFirstStride(Plain):
 
 
 @wrong
+class CountsTruesInAByte(Plain):
+    def total(self, name, window, init, places):
+        if name == "add" and window.dtype == bool:
+            return window.sum(axis=0, dtype=np.uint8) + init.astype(np.uint8) != 0
+        return super().total(name, window, init, places)
+
+
+@wrong
 class SharesFirstReducer(Plain):
     def names(self, names):
         return [names[0] if {name, names[0]} == {"min", "max"} else name for name in names]

@@ -27,17 +27,34 @@ def fails(kernel, case, inputs, oracle):
     return oracle.judge(outputs).status == "mismatch"
 
 
-def test_the_corpus_catches_every_wrong_kernel():
-    assert len(WRONG) >= 25
-    uncaught = dict(WRONG)
-    # The kernels take a step in Python for each element of a window, so short ones go first.
-    for case in sorted(RUNNABLE, key=lambda case: case.op.window_size):
+def uncaught(kernels, cases):
+    """The names of the kernels that fail none of the cases."""
+    for case in cases:
         inputs = case.inputs()
         oracle = Oracle(case.op, inputs)
-        uncaught = {n: k for n, k in uncaught.items() if not fails(k, case, inputs, oracle)}
-        if not uncaught:
+        kernels = {n: k for n, k in kernels.items() if not fails(k, case, inputs, oracle)}
+        if not kernels:
             break
-    assert not uncaught
+    return list(kernels)
+
+
+def test_the_corpus_catches_every_wrong_kernel():
+    assert len(WRONG) >= 25
+    # The kernels take a step in Python for each element of a window, so short ones go first.
+    assert uncaught(WRONG, sorted(RUNNABLE, key=lambda case: case.op.window_size)) == []
+
+
+def test_the_fuzzer_catches_faults_in_rare_cells():
+    names = [
+        "countstruesinabyte",
+        "halfignoresinit",
+        "complexproductignoresinit",
+        "payloadin16bits",
+        "raisesonnankey",
+        "highrankignoresfirststride",
+    ]
+    kernels = {name: WRONG[name] for name in names}
+    assert uncaught(kernels, random_cases(seed=1, count=30_000)) == []
 
 
 @pytest.mark.parametrize("source", ["corpus", "random"])
