@@ -1,59 +1,107 @@
-"""How long the fuzzer takes to hit faults that it is told nothing about.
+"""How many cases the fuzzer needs to hit each known wrong answer and crash, told nothing of them.
 
-Usage: python benchmarks/rediscovery.py [BACKEND...]
+Usage: python benchmarks/rediscovery.py [--seed N]... [--budget CASES] [--jobs N] [BACKEND...]
+
+Each fault is hunted on the first backend whose installed release has it. The exit status is 1 if
+one is not found within the budget, or if a backend does not start.
 """
 
-import contextlib
+import argparse
+import math
 import sys
 import time
+from collections.abc import Iterator
 
 from conformance.api.engine import Engine
 from conformance.api.settings import Settings
-from conformance.runner.rows import Row
+from conformance.backends.table import BACKENDS
+from conformance.runner.rows import Row, blamed_case
 from conformance.runner.schedule import Lane
-from conformance.triage.known import KnownIssues, load_rules
+from conformance.suite.case import Case
+from conformance.triage.known import Rule, load_rules
+from conformance.triage.symptoms import symptoms
 
-SECONDS = 120
-FAULTS = {
-    "jax": ["xla-crop-aborts", "xla-large-base-dilation"],
-    "tflite": ["tflite-nan-dropped"],
-    "tflite-stablehlo": [
-        "tflite-nan-dropped",
-        "tflite-empty-dilation-segfault",
-        "tflite-cropped-to-nothing",
-    ],
-    "tflite-converter": ["converter-one-axis-padding"],
-    "tvm": ["tvm-infinity-clamped", "tvm-nan-dropped"],
-    "iree": ["iree-leftover-elements", "iree-scan-drops-init"],
-}
+RULES = load_rules()
+Sighting = tuple[int, float]  # the case's place in the stream, and seconds since the start
 
 
-def hunt(backend: str, seed: int) -> dict[str, float | None]:
+def is_wrong_answer_or_crash(rule: Rule) -> bool:
+    return any({"mismatch", "crash"} & set(pattern["status"]) for pattern in rule.patterns)
+
+
+def faults_shown(rules: list[Rule], backend: str, case: Case, row: Row) -> Iterator[Rule]:
+    """A symptom that two rules could explain is evidence of neither."""
+    case = blamed_case(case, row)
+    for symptom in symptoms(row):
+        fitting = [
+            r for r in rules if r.expects(symptom) and r.holds(backend, case, symptom.operand)
+        ]
+        if len(fitting) == 1:
+            yield fitting[0]
+
+
+def hunt(
+    backend: str, wanted: list[Rule], seed: int, budget: int, jobs: int | None
+) -> dict[Rule, Sighting | None]:
     """The rules only recognise a fault once it is hit; the fuzzer runs without them."""
     began = time.monotonic()
-    times: dict[str, float | None] = dict.fromkeys(FAULTS[backend])
-    rules = [rule for rule in load_rules() if rule.id in times]
-    cases = {}
-    with Engine(Settings(backends=[backend], shipped_issues=False, fuzz_seed=seed)) as engine:
+    settings = Settings(
+        backends=[backend], jobs=jobs, shipped_issues=False, fuzz_seed=seed, fuzz_count=budget
+    )
+    with Engine(settings) as engine:
+        engine.scheduler.wait_until_started()
+        (lane,) = engine.lanes
+        rules = [rule for rule in RULES if rule.applies(lane.backend, lane.version or "")]
+        found: dict[Rule, Sighting | None] = {rule: None for rule in wanted if rule in rules}
+        drawn: dict[str, tuple[int, Case]] = {}
 
-        def draw(lane: Lane):
-            for drawn in engine.fuzzed(lane, (), began + SECONDS):
-                cases.update((case.name, case) for case in drawn)
-                yield drawn
+        def draw(lane: Lane) -> Iterator[list[Case]]:
+            for cases in engine.fuzzed(lane, (), math.inf):
+                if all(found.values()):
+                    return
+                for case in cases:
+                    drawn[case.name] = len(drawn) + 1, case
+                yield cases
 
         def watch(row: Row) -> None:
-            known = KnownIssues(rules, engine.lanes[0].backend, row["version"])
-            for rule in known.explain(cases[row["case"]], row)[0]:
-                times[rule.id] = times[rule.id] or round(time.monotonic() - began, 1)
-            if all(times.values()):
-                raise EOFError
+            place, case = drawn[row["case"]]
+            for rule in found.keys() & faults_shown(rules, backend, case, row):
+                sighting = place, time.monotonic() - began
+                # Batches finish out of order.
+                found[rule] = min(found[rule] or sighting, sighting)
 
-        with contextlib.suppress(EOFError):
-            engine.execute(draw, watch)
-    return times
+        engine.execute(draw, watch)
+        if lane.failure:
+            sys.exit(f"{backend}: {lane.failure}")
+    return found
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("backends", nargs="*", default=list(BACKENDS))
+    parser.add_argument("--seed", type=int, action="append")
+    parser.add_argument("--budget", type=int, default=30_000, help="cases for each backend")
+    parser.add_argument("--jobs", type=int, help="workers at a time; by default one for each core")
+    options = parser.parse_args()
+    missed = 0
+    for seed in options.seed or [1]:
+        left = list(filter(is_wrong_answer_or_crash, RULES))
+        for backend in options.backends:
+            wanted = [rule for rule in left if backend in rule.backends]
+            if not wanted:
+                continue
+            found = hunt(backend, wanted, seed, options.budget, options.jobs)
+            for rule, sighting in found.items():
+                left.remove(rule)
+                result = "NOT FOUND"
+                if sighting:
+                    result = f"case {sighting[0]:,} after {sighting[1]:.0f} s"
+                else:
+                    missed += 1
+                print(f"seed {seed}  {backend:18} {rule.id:34} {result}", flush=True)
+        print("Not in these backends' installed releases:", ", ".join(r.id for r in left) or "none")
+    return 1 if missed else 0
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or FAULTS:
-        for seed in (1, 2, 3):
-            print(name, f"seed {seed}", hunt(name, seed))
+    sys.exit(main())
