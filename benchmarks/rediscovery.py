@@ -1,9 +1,12 @@
 """How many cases the fuzzer needs to hit each known wrong answer and crash, told nothing of them.
 
-Usage: python benchmarks/rediscovery.py [--seed N]... [--budget CASES] [--jobs N] [BACKEND...]
+Usage: python benchmarks/rediscovery.py [--seed N]... [--budget CASES] [--stock] [BACKEND...]
 
 Each fault is hunted on the first backend whose installed release has it. The exit status is 1 if
 one is not found within the budget, or if a backend does not start.
+
+A fault may vanish when its program is compiled among others, as xla-long-scan-crashes does.
+`--stock` compiles each case alone, which tells that apart from a case that was never drawn.
 """
 
 import argparse
@@ -40,14 +43,10 @@ def faults_shown(rules: list[Rule], backend: str, case: Case, row: Row) -> Itera
             yield fitting[0]
 
 
-def hunt(
-    backend: str, wanted: list[Rule], seed: int, budget: int, jobs: int | None
-) -> dict[Rule, Sighting | None]:
+def hunt(settings: Settings, wanted: list[Rule]) -> dict[Rule, Sighting | None]:
     """The rules only recognise a fault once it is hit; the fuzzer runs without them."""
     began = time.monotonic()
-    settings = Settings(
-        backends=[backend], jobs=jobs, shipped_issues=False, fuzz_seed=seed, fuzz_count=budget
-    )
+    (backend,) = settings.backends
     with Engine(settings) as engine:
         engine.scheduler.wait_until_started()
         (lane,) = engine.lanes
@@ -82,6 +81,7 @@ def main() -> int:
     parser.add_argument("--seed", type=int, action="append")
     parser.add_argument("--budget", type=int, default=30_000, help="cases for each backend")
     parser.add_argument("--jobs", type=int, help="workers at a time; by default one for each core")
+    parser.add_argument("--stock", action="store_true", help="one case to a compile")
     options = parser.parse_args()
     missed = 0
     for seed in options.seed or [1]:
@@ -90,8 +90,15 @@ def main() -> int:
             wanted = [rule for rule in left if backend in rule.backends]
             if not wanted:
                 continue
-            found = hunt(backend, wanted, seed, options.budget, options.jobs)
-            for rule, sighting in found.items():
+            settings = Settings(
+                backends=[backend],
+                jobs=options.jobs,
+                stock=options.stock,
+                shipped_issues=False,
+                fuzz_seed=seed,
+                fuzz_count=options.budget,
+            )
+            for rule, sighting in hunt(settings, wanted).items():
                 left.remove(rule)
                 result = "NOT FOUND"
                 if sighting:
@@ -99,7 +106,7 @@ def main() -> int:
                 else:
                     missed += 1
                 print(f"seed {seed}  {backend:18} {rule.id:34} {result}", flush=True)
-        print("Not in these backends' installed releases:", ", ".join(r.id for r in left) or "none")
+        print("Not hunted, on another backend or release:", ", ".join(r.id for r in left) or "none")
     return 1 if missed else 0
 
 
