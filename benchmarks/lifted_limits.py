@@ -16,13 +16,13 @@ from conformance.backends.backend import Backend
 from conformance.backends.choose import resolve
 from conformance.backends.table import BACKENDS, COMMANDS, COSTLY, FUNCTION, INEXPRESSIBLE
 from conformance.runner.executor import Job, LocalExecutor
-from conformance.runner.outcome import Result, judge
-from conformance.runner.rows import to_row
+from conformance.runner.lane import Lane
 from conformance.spec.conditions import Condition
 from conformance.spec.features import op_features
 from conformance.spec.op import Op
 from conformance.suite.case import Case
-from conformance.triage.known import KnownIssues, load_rules
+from conformance.triage.known import KnownIssues
+from conformance.triage.rule_files import load_rules
 
 OPS_OF_A_KIND = 12  # a kind is the operands' types, accumulators and reducers
 # How the frameworks say that they lack something. Any other error is a fault.
@@ -79,16 +79,15 @@ def attempt(
     endings: Counter[str] = Counter()
     problems = []
     for case in cases:
-        ((_, outcome),) = executor.execute(backend, [Job([case])])
-        row = to_row(Result(case, backend, version, outcome, judge(case, outcome)))
-        is_error = outcome.status == "error"
-        explicit = is_error and any(text in outcome.detail for text in REFUSALS)
-        if explicit or outcome.status == "unsupported":
+        ((_, row),) = Lane(backend, executor, version).run([Job([case])], tolerated=())
+        is_error = row.status == "error"
+        explicit = is_error and any(text in row.detail for text in REFUSALS)
+        if explicit or row.status == "unsupported":
             endings["cases refused"] += 1
-        elif is_error and known.mark(case, row)["known_issue"]:
+        elif is_error and known.mark(case, row).known_issue:
             endings["cases stopped by a known issue"] += 1
         else:
-            problems.append(f"{case.name}: {row['status']} {outcome.detail[:150]!r}")
+            problems.append(f"{case.name}: {row.status} {row.detail[:150]!r}")
     if not endings["cases refused"]:
         problems.append("no corpus case under this limit alone was refused")
     return endings, problems
