@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 import pandas as pd
-from helpers import cli, read_json, rows
+from helpers import case, cli, read_json, rows
 
 import conformance
 from conformance.backends.table import BACKENDS
@@ -136,3 +136,15 @@ def test_the_parent_imports_no_framework():
         "print({'jax', 'jaxlib', 'tvm', 'tensorflow'} & sys.modules.keys())"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
+
+
+def test_a_batch_does_not_hide_a_crash_of_several_operands():
+    (rule,) = (rule for rule in load_rules() if rule.id == "xla-long-scan-crashes")
+    cases = [rule.example, case([1, 2], [2])]
+    table = conformance.run(cases, "jax==0.10.2", shipped_issues=False, shrink_time=0)
+    assert sorted(table.status) in (["crash", "pass"], ["error", "pass"])
+
+
+def test_tvm_is_given_a_select_that_keeps_the_first_tied_pair():
+    ties = case([[[7, 7], [7, 1]], [[5, 2], [3, 0]]], [2, 2], "select_ge")
+    assert conformance.run([ties], "tvm").status.tolist() == ["pass"]

@@ -110,3 +110,9 @@ def test_the_benchmark_catches_a_false_limit(lifted_limits, monkeypatch, capsys,
     )
     assert lifted_limits([backend.name]) == 1
     assert ending in capsys.readouterr().out
+
+
+def test_a_base_dilation_past_32_bits_costs_no_other_case():
+    cases = [case([1], [1], name="huge", base_dilations=[2**31]), case([1], [1], name="plain")]
+    statuses = {row["case"]: row["status"] for row in run(cases, "litert")}
+    assert statuses == {"huge": "unsupported", "plain": "pass"}

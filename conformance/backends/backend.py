@@ -22,6 +22,7 @@ class Backend:
     refusals: dict[str, str] = field(default_factory=dict)  # part of an error: the stated limit
     options: Mapping[str, Any] = field(default_factory=dict)  # passed to the runtime
     batch: int = 1  # programs to a compile
+    unbatched: str = ""  # a condition under which a program is compiled alone all the same
     verifies_only: str = ""  # a condition under which a program is verified and not run
     probed: bool = False  # it refuses case by case, and quickly, so the fuzzer asks beforehand
     # What the user chose: a release, or an interpreter that has the framework.
@@ -59,6 +60,9 @@ class Backend:
         features = op_features(op)
         limits = self.limits.items()
         return next((why for text, why in limits if Condition(text).holds(op, features)), None)
+
+    def may_batch(self, op: Op) -> bool:
+        return not (self.unbatched and Condition(self.unbatched).holds(op, op_features(op)))
 
     def runs(self, op: Op) -> bool:
         return not (self.verifies_only and Condition(self.verifies_only).holds(op, op_features(op)))

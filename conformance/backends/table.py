@@ -20,6 +20,7 @@ _MODEL = _VERIFIED | {
 }
 _BUILTIN_MODEL = _MODEL | {
     "bitwise_and or bitwise_or": "the builtin has only the logical ALL and ANY",
+    "base_dilation > 2147483647": "DILATE takes 32-bit numbers",
     "C8 or C9 or C12 or no_window": "the builtin has no such attribute to get wrong",
 }
 _STABLEHLO_MODEL = _MODEL | {
@@ -71,6 +72,8 @@ _jax = Backend(
     _JAX_LIMITS,
     options={"platform": "cpu"},
     batch=32,
+    # XLA has faults that show only where such an op's tuple is the whole module's result.
+    unbatched="several_operands",
 )
 _tflite = Backend(
     "tflite",
@@ -173,7 +176,6 @@ BACKENDS = {
                 "REDUCE_WINDOW does not support complex": "our converter takes no complex tensors",
             },
             options={"stock": False},
-            batch=16,
         ),
         Backend(
             "tvm-tflite-stablehlo",
@@ -188,7 +190,6 @@ BACKENDS = {
                 "custom_init or init_argument or accumulator": "its init must be the identity",
             },
             options={"stock": True},
-            batch=16,
         ),
         Backend(
             "tvm-stablehlo",

@@ -26,7 +26,7 @@ def batches(
             batch.append(Job(sharing))  # which costs nothing
             continue
         failures = {status for case in sharing for status in predicted(case)}
-        if stock or failures or first.invalid:
+        if stock or failures or first.invalid or not backend.may_batch(first.op):
             yield [Job(sharing, isolated=bool(failures & {Status.CRASH, Status.TIMEOUT}))]
             continue
         batch.append(Job(sharing))

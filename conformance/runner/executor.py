@@ -117,7 +117,7 @@ class LocalExecutor:
         none_at_fault = all(attempt.ending == Ending.RAN for _, attempt in attempts)
         if none_at_fault and self._is_a_fault(failure, seconds):
             name, first = attempts[0]
-            detail = f"{failure.detail}, in one compile with {len(work) - 1} other programs"
+            detail = f"{failure.detail}, in one compile of {len(work)} programs"
             attempts[0] = name, replace(failure, route=first.route, detail=detail)
         yield from attempts
 

@@ -123,6 +123,7 @@ MEASURES: dict[str, Callable[[Op], int]] = {
     "elements": lambda op: math.prod(op.shape),
     "outputs": lambda op: math.prod(op.output_shape),
     "window_size": lambda op: op.window_size,
+    "base_dilation": lambda op: max((axis.base_dilation for axis in op.axes), default=1),
     "gathered": lambda op: math.prod(axis.windows * axis.span for axis in op.axes),
 }
 RANKS = tuple(f"rank_{rank}" for rank in range(8))

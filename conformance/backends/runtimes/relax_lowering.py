@@ -76,6 +76,13 @@ def _windows(
     return data
 
 
+def _backwards(windows: Any) -> Any:
+    """The same windows, each with its elements in reverse order."""
+    for axis in range(len(windows.shape) // 2, len(windows.shape)):
+        windows = topi.flip(windows, axis)
+    return windows
+
+
 def _fold(builder: Any, windows: list[Any], inits: list[Any], step: Any, neutral: Any) -> Any:
     """A reduction that Relax has no op for. `neutral` gives starting values for the types."""
 
@@ -192,5 +199,7 @@ def select_window(
         return _end(key, top=not largest), _end(payload, top=True)
 
     windows = [builder.emit_te(_windows, *pair, **window) for pair in zip(data, inits)]
+    if compare.endswith("E"):  # the first of the tied pairs must be the last one seen
+        windows = [builder.emit_te(_backwards, each) for each in windows]
     picked = _fold(builder, windows, inits, pick, neutral)
     return [builder.emit(picked[0]), builder.emit(picked[1])]
