@@ -68,6 +68,7 @@ jobs:
       - id: merge
         run: nox -s nightly -- shards/* --out site
         continue-on-error: true
+      # One run is enough to keep: it carries earlier rows for each backend that did not start.
       - name: Write the summary, and keep a finished run as the next baseline
         run: |
           cat site/summary.md >> "$GITHUB_STEP_SUMMARY"
@@ -86,6 +87,6 @@ jobs:
           path: site
       - id: pages
         uses: actions/deploy-pages@v4
-      - name: Fail on a regression, a stale rule or an incomplete cell
+      - name: Fail on a regression, an unexcused failure or an incomplete cell
         if: steps.merge.outcome != 'success'
         run: exit 1
