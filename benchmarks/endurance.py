@@ -47,12 +47,12 @@ def main(scratch: Path, programs: str = "20000") -> int:
     print(parent.stdout.read()[-4000:])
     print(f"{len(cases):,} cases, {rows:,} rows, {seconds:.0f} s, exit {parent.returncode}")
     left = 0
-    for kind, own in sorted(samples.items()):
+    for kind, series in sorted(samples.items()):
         peaks = [0] * PERIODS
-        for at, _, resident in own:
+        for at, _, resident in series:
             period = min(PERIODS - 1, int(at / seconds * PERIODS))
             peaks[period] = max(peaks[period], resident)
-        processes = {process.pid: process for _, process, _ in own}.values()
+        processes = {process.pid: process for _, process, _ in series}.values()
         left += sum(process.is_running() for process in processes)
         print(f"{kind}: {len(processes)} processes; peak MiB in each fifth of the run: {peaks}")
     print(f"{left} processes left")

@@ -13,7 +13,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from helpers import random_cases, verdicts
 from kernels import LEGAL
 
-from conformance.suite.case import op_fields
+from conformance.suite.op_fields import op_fields
 
 CHUNK = 1000
 

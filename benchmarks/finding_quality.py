@@ -29,7 +29,7 @@ def main(seed: str = "1", *names: str) -> None:
             print(f"{name}: {len(findings)} findings in {time.perf_counter() - began:.1f} s")
             for finding in findings:
                 (case,) = load([Path(scratch, finding["minimal"])])
-                print(f"    {math.prod(case.op.shape)} elements: {finding['title']}")
+                print(f"    {math.prod(case.layer.input_shape)} elements: {finding['title']}")
 
 
 if __name__ == "__main__":

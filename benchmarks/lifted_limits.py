@@ -13,8 +13,8 @@ from dataclasses import replace
 
 from conformance.api.sources import Query
 from conformance.backends.backend import Backend
+from conformance.backends.catalogue import COMMANDS, COSTLY, FUNCTION, INEXPRESSIBLE, ROUTES
 from conformance.backends.choose import resolve
-from conformance.backends.table import BACKENDS, COMMANDS, COSTLY, FUNCTION, INEXPRESSIBLE
 from conformance.runner.executor import Job, LocalExecutor
 from conformance.runner.lane import Lane
 from conformance.spec.conditions import Condition
@@ -122,7 +122,7 @@ def audit(executor: LocalExecutor, name: str, backend: Backend, corpus: list[Cas
 
 
 def main(names: list[str]) -> int:
-    backends = {name: resolve(name) for name in BACKENDS} | {"function": FUNCTION}
+    backends = {name: resolve(name) for name in ROUTES} | {"function": FUNCTION}
     backends |= {f"command:{form}": backend for form, backend in COMMANDS.items()}
     corpus, counts = Query().cases(), Counter[str]()
     executor = LocalExecutor(slots=1, timeout=60, memory_gib=None)

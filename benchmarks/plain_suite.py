@@ -9,7 +9,7 @@ import os
 
 import pytest
 
-from conformance.backends.table import BACKENDS
+from conformance.backends.choose import resolve
 from conformance.spec.judge import Oracle
 from conformance.suite.loader import load
 
@@ -19,8 +19,8 @@ CASES = load([os.environ["BENCHMARK_CASES"]])
 @pytest.mark.parametrize("name", os.environ["BENCHMARK_BACKENDS"].split())
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_case(case, name):
-    backend = BACKENDS[name]
+    backend = resolve(name)
     runtime = importlib.import_module(f"conformance.backends.runtimes.{backend.runtime}")
     arguments = case.arguments()
-    outputs = runtime.load(backend.generate(case.op).source, arguments)(arguments)
+    outputs = runtime.load(backend.program(case.op).source, arguments)(arguments)
     assert Oracle(case.op, case.inputs()).judge(outputs).status != "mismatch"

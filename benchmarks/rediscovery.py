@@ -16,7 +16,7 @@ from collections.abc import Iterator
 
 from conformance.api.engine import Engine
 from conformance.api.fuzzing import Fuzzing
-from conformance.backends.table import BACKENDS
+from conformance.backends.catalogue import ROUTES
 from conformance.records.row import Row
 from conformance.records.settings import Settings
 from conformance.runner.lane import Lane
@@ -79,7 +79,7 @@ def hunt(settings: Settings, wanted: list[Rule]) -> dict[Rule, Sighting | None]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("backends", nargs="*", default=list(BACKENDS))
+    parser.add_argument("backends", nargs="*", default=list(ROUTES))
     parser.add_argument("--seed", type=int, action="append")
     parser.add_argument("--budget", type=int, default=30_000, help="cases for each backend")
     parser.add_argument("--jobs", type=int, help="workers at a time; by default one for each core")

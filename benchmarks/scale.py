@@ -12,7 +12,7 @@ from pathlib import Path
 
 from timing import CONFORMANCE, KERNELS, small_cases, timed, write_cases
 
-from conformance.backends.table import BACKENDS
+from conformance.backends.choose import resolve
 from conformance.records.folder import RunFolder
 from conformance.runner.attempt import Attempt, Ending
 from conformance.runner.rows import judge, to_row
@@ -58,7 +58,7 @@ def overhead(file: Path) -> None:
         folder.cases.add(cases)
         for case, outputs in zip(cases, answers, strict=True):
             attempt = Attempt(Ending.RAN, outputs=outputs)
-            folder.add_row(to_row(case, BACKENDS["jax"], "", attempt, judge(case, attempt)))
+            folder.add_row(to_row(case, resolve("jax"), "", attempt, judge(case, attempt)))
     print(f"load, judge and log: {(time.perf_counter() - began) / len(cases) * 1000:.2f} ms a case")
 
 
@@ -88,9 +88,7 @@ def main(scratch: Path) -> None:
     for count in (1, 2_000):
         plugin = "-p", "conformance.pytest_plugin", "-q", f"--backend={PLAIN}", files[count]
         print(f"pytest plug-in {count:,}: {timed(sys.executable, '-m', 'pytest', *plugin)}")
-        module = "// -----\n".join(
-            str(BACKENDS["iree"].generate(c.op).source) for c in cases[:count]
-        )
+        module = "// -----\n".join(str(resolve("iree").program(c.op).source) for c in cases[:count])
         (scratch / "ops.mlir").write_text(module)
         command(
             f"import {count:,}", "import", scratch / "ops.mlir", "--out", scratch / f"i{count}.yaml"

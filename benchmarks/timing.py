@@ -12,7 +12,7 @@ from random import Random
 
 import psutil
 
-from conformance.backends.table import BACKENDS
+from conformance.backends.choose import resolve
 from conformance.spec.features import op_features
 from conformance.suite.case import Case
 from conformance.suite.draw import draw_op
@@ -65,7 +65,7 @@ def small_cases(seed: int) -> Iterator[Case]:
         if features & avoided or {"negative_padding", "unit_window"} <= features or op in seen:
             continue
         if math.prod(op.shape) <= 200 and not any(
-            BACKENDS[n].limit_on(op) for n in ("jax", "tflite", "tvm")
+            resolve(n).limit_on(op) for n in ("jax", "tflite", "tvm")
         ):
             seen.add(op)
             case = Case(f"case{len(seen)}", op, ("scattered",), len(seen))

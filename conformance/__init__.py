@@ -15,8 +15,9 @@ _HOMES = {
     "api.importing": ("import_cases", "import_jax"),
     "api.comparing": ("diff",),
     "api.bisecting": ("bisect",),
+    "api.schemas": ("schema",),
     "errors": ("InputError", "StartError"),
-    "backends.runtimes.tflite_importer": ("from_tflite", "ReduceWindowConverter"),
+    "backends.tvm.tflite_importer": ("from_tflite", "ReduceWindowConverter"),
 }
 
 

@@ -60,8 +60,8 @@ def pytest_configure(config: pytest.Config) -> None:
     except InputError as error:
         raise pytest.UsageError(str(error)) from None
     ahead = _AHEAD_UNDER_XDIST if is_xdist_worker else _AHEAD
-    targets = [backend.label for backend in backends]
-    users_backends = [backend.label for backend in backends if not backend.built_in]
+    targets = [backend.target for backend in backends]
+    users_backends = [backend.target for backend in backends if not backend.built_in]
     config.pluginmanager.register(Runner(config, settings, targets, ahead))
     config.pluginmanager.register(Summary(users_backends, settings.strict))
 
@@ -98,7 +98,7 @@ class Runner:
             self._run_ahead(item)
         if item.key in self._rows:
             return self._rows.pop(item.key)
-        (lane,) = (lane for lane in self._engine.lanes if lane.backend.label == item.target)
+        (lane,) = (lane for lane in self._engine.lanes if lane.backend.target == item.target)
         if lane.failure:
             return f"{item.target} would not start: {lane.failure}"
         return lane.harness_errors[item.case.name]
@@ -112,7 +112,7 @@ class Runner:
         ]
 
         def cases_for(lane: Lane) -> Iterator[list[Case]]:
-            yield [item.case for item in wanted if item.target == lane.backend.label]
+            yield [item.case for item in wanted if item.target == lane.backend.target]
 
         def keep(row: Row) -> None:
             self._rows[first.path, row.case, row.target] = row

@@ -19,8 +19,8 @@ TITLES = {
 INTRODUCTION = """\
 # Known faults
 
-{count} faults, one for each rule in `conformance/triage/known_issues/`. `nox -s faults` writes this
-page from the rules. A backend with no range has the fault in every release that was tried. The
+{count} faults, one for each rule in the files `conformance/backends/*/known_issues.yaml`.
+`nox -s faults` writes this page from the rules. A backend with no range has the fault in every release that was tried. The
 reasons were written by a model, from the symptoms and the minimal cases.
 
 For a fault's reproducer and bug report, run its example:
@@ -51,8 +51,8 @@ def section(rule: Rule) -> str:
 def page() -> str:
     rules = load_rules()
     text = INTRODUCTION.format(count=len(rules))
-    for stem, in_file in groupby(rules, lambda rule: Path(rule.example.place).stem):
-        text += f"\n## {TITLES[stem]}\n" + "".join(map(section, in_file))
+    for framework, in_file in groupby(rules, lambda rule: Path(rule.example.place).parent.name):
+        text += f"\n## {TITLES[framework]}\n" + "".join(map(section, in_file))
     return text
 
 

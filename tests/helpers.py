@@ -10,14 +10,14 @@ from pathlib import Path
 import msgspec
 import psutil
 
-from conformance.backends.table import FUNCTION
+from conformance.generators.function_source import CALL
 from conformance.records.row import Row
+from conformance.spec.conditions import first_reason
 from conformance.spec.judge import Oracle
-from conformance.spec.op import ATTRIBUTES
-from conformance.suite.case import full_fields
 from conformance.suite.document import Node
 from conformance.suite.fuzzer import stream
 from conformance.suite.loader import from_fields
+from conformance.suite.op_fields import full_fields
 
 TESTS = Path(__file__).parent
 ROOT = TESTS.parent
@@ -49,31 +49,33 @@ def mine(name):
 
 
 def function_can_run(op):
-    return not FUNCTION.limit_on(op)
+    return not first_reason(CALL.cannot_express, op)
 
 
 def random_cases(seed, count):
-    return islice((own for own in stream(seed, function_can_run) if not own.invalid), count)
-
-
-def call(function, own, inputs):
-    op = own.op
-    names = tuple(reducer.name for reducer in op.reducers)
-    return function(
-        inputs=inputs,
-        inits=[
-            init.astype(d.numpy) for init, d in zip(op.init_arrays, op.accumulators, strict=True)
-        ],
-        reducer=names[0] if op.joint or len(names) == 1 else names,
-        **{key: getattr(op, key) for key in ATTRIBUTES},
+    return islice(
+        (sample for sample in stream(seed, function_can_run) if not sample.invalid), count
     )
 
 
-def verdicts(functions, own):
+def call(function, sample, inputs):
+    layer = sample.layer
+    names = tuple(operand.reducer.name for operand in layer.operands)
+    return function(
+        inputs=inputs,
+        inits=[x.init_array.astype(x.accumulator.numpy) for x in layer.operands],
+        reducer=names[0] if layer.joint or len(names) == 1 else names,
+        **layer.attributes._asdict(),
+    )
+
+
+def verdicts(functions, sample):
     """Each function's verdict on a case, computed in this process."""
-    inputs = own.inputs()
-    oracle = Oracle(own.op, inputs)
-    return {name: oracle.judge(call(function, own, inputs)) for name, function in functions.items()}
+    inputs = sample.inputs()
+    oracle = Oracle(sample.op, inputs)
+    return {
+        name: oracle.judge(call(function, sample, inputs)) for name, function in functions.items()
+    }
 
 
 def cli(*arguments, cwd=None, status=None):

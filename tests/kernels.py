@@ -111,9 +111,9 @@ class Plain:
         """Flat input indices by (tap, output); -1 for init."""
         flat = np.zeros((1, 1), int)
         for axis, count in zip(axes, shape, strict=True):
-            own = self.indices(axis, self.positions(axis, count))[None, :, None, :]
+            inner = self.indices(axis, self.positions(axis, count))[None, :, None, :]
             outer = flat[:, None, :, None]
-            flat = np.where((outer < 0) | (own < 0), -1, outer * axis.size + own)
+            flat = np.where((outer < 0) | (inner < 0), -1, outer * axis.size + inner)
             flat = flat.reshape(flat.shape[0] * flat.shape[1], flat.shape[2] * flat.shape[3])
         return flat
 

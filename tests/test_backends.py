@@ -11,7 +11,9 @@ import pandas as pd
 from helpers import case, cli, read_json, rows
 
 import conformance
-from conformance.backends.table import BACKENDS
+from conformance.backends.catalogue import ROUTES
+from conformance.backends.choose import resolve
+from conformance.spec.conditions import Condition
 from conformance.suite.fuzzer import stream
 from conformance.triage.rule_files import load_rules
 
@@ -33,15 +35,16 @@ def test_every_backend_shows_its_known_faults_and_no_other():
     published = {(r["backend"], r["status"]) for r in rows("out") if r["case"].startswith("iree_")}
     limited = {"tvm-tflite-stablehlo", "tvm-stablehlo"}
     assert {pair for pair in published if pair[0] not in limited} == {
-        (name, "pass") for name in BACKENDS.keys() - limited
+        (name, "pass") for name in ROUTES.keys() - limited
     }
 
     versions = {b["backend"]: b["version"] for b in read_json("out", "run.json")["backends"]}
     expected = {
         (rule.id, name)
         for rule in load_rules()
-        for name, backend in BACKENDS.items()
-        if rule.applies(backend, versions[name]) and not backend.limit_on(rule.example.op)
+        for name in ROUTES
+        if rule.applies(resolve(name), versions[name])
+        and not resolve(name).limit_on(rule.example.op)
     }
     findings = read_json("out", "findings.json")
     assert {(finding["known_issue"], finding["backend"]) for finding in findings} == expected
@@ -92,9 +95,11 @@ def test_the_verifiers_refuse_for_the_right_reason():
 
 
 def test_the_reference_agrees_with_the_stablehlo_interpreter():
-    drawn = stream(11, lambda op: op.accumulators == op.dtypes and op.window_size < 40)
+    drawn = stream(11, Condition("not accumulator, window_size < 40").holds_for_op)
     cases = (
-        own for own in drawn if not own.features & {"large", "cropped_away", "empty_attribute"}
+        sample
+        for sample in drawn
+        if not sample.features & {"large", "cropped_away", "empty_attribute"}
     )
     table = conformance.run(list(islice(cases, 1500)), "stablehlo", shipped_issues=False)
     assert set(table.status) <= {"pass", "unsupported"}

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from conformance.errors import InputError
 from conformance.suite.fuzzer import stream
 from conformance.suite.loader import load, select
-from conformance.suite.schema import KEYS as KEYS_OF_A_CASE
+from conformance.suite.parser import KEYS as KEYS_OF_A_CASE
 from conformance.suite.writer import case_fields, file_stem, to_yaml
 
 CLEAN = """\
@@ -55,8 +55,8 @@ def test_other_spellings_give_the_same_case(old, new):
 
 
 def test_a_whole_number_written_as_a_float_is_not_rounded():
-    own = case(["9007199254740993.0", str(-(2.0**63)), "1e3"], [1], dtype="i64")
-    assert own.inputs()[0].tolist() == [2**53 + 1, -(2**63), 1000]
+    sample = case(["9007199254740993.0", str(-(2.0**63)), "1e3"], [1], dtype="i64")
+    assert sample.inputs()[0].tolist() == [2**53 + 1, -(2**63), 1000]
     with pytest.raises(InputError, match="int64 cannot hold"):
         case(["9007199254740992.5"], [1], dtype="i64")
 
@@ -156,7 +156,7 @@ def test_matrix_defaults_and_filters():
         "cases:\n- name: m\n  matrix:\n    reducer: [add, max]\n"
         "    form: {plain: {}, cut: {padding: [[-1, 0]]}}\n"
     )
-    assert [own.name for own in cases] == [
+    assert [sample.name for sample in cases] == [
         "m[add,plain]",
         "m[add,cut]",
         "m[max,plain]",
@@ -180,8 +180,8 @@ def test_npy_data():
 
 
 def test_identity_and_data_do_not_depend_on_the_machine_or_the_place():
-    own = case("scattered", [2], shape=[4], dtype="i32")
-    assert (own.id, own.inputs()[0].tolist()) == ("abf9e4b5f455aaf3", [-335, -103, 186, -24])
+    sample = case("scattered", [2], shape=[4], dtype="i32")
+    assert (sample.id, sample.inputs()[0].tolist()) == ("abf9e4b5f455aaf3", [-335, -103, 186, -24])
     shutil.copy(ROOT / "cases/published.yaml", "moved.yml")
     assert [c.id for c in load(["moved.yml"])] == [
         c.id for c in load([ROOT / "cases/published.yaml"])
@@ -191,8 +191,8 @@ def test_identity_and_data_do_not_depend_on_the_machine_or_the_place():
 def test_written_cases_load_back(tmp_path):
     drawn = list(islice(stream(3), 600))
     explicit = [type(c)(f"{c.name}!", c.op, tuple(c.inputs()), 0, c.invalid) for c in drawn]
-    text = to_yaml({"cases": [case_fields(own, tmp_path) for own in drawn + explicit]})
-    assert [own.id for own in loaded(text)] == [own.id for own in drawn + explicit]
+    text = to_yaml({"cases": [case_fields(sample, tmp_path) for sample in drawn + explicit]})
+    assert [sample.id for sample in loaded(text)] == [sample.id for sample in drawn + explicit]
 
 
 WORDS = st.sampled_from(
@@ -235,4 +235,4 @@ def test_any_file_loads_or_gives_an_input_error(fields, position, noise):
         for content in (clean, clean[:position] + noise + clean[position:]):
             Path(file.name).write_bytes(content)
             with contextlib.suppress(InputError):
-                assert all(own.features and own.id for own in load([file.name]))
+                assert all(sample.features and sample.id for sample in load([file.name]))

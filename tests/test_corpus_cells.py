@@ -13,13 +13,15 @@ from kernels import Plain
 from conformance.spec.dtypes import DTYPES
 from conformance.spec.features import op_features
 from conformance.spec.judge import Oracle
+from conformance.spec.layer import Layer
 from conformance.spec.reducers import REDUCERS
+from conformance.suite.discovery import corpus_folder
 from conformance.suite.fuzzer import stream
-from conformance.suite.loader import corpus_folder, load
+from conformance.suite.loader import load
 from conformance.suite.patterns import needs_exact_data
 
-VALID = [c for c in load([corpus_folder()]) if not c.invalid and not c.op.signature.written()]
-SMALL = [c for c in VALID if np.prod(c.op.shape) < 50_000 and c.op.window_size <= 128]
+VALID = [c for c in load([corpus_folder()]) if isinstance(c.op, Layer)]
+SMALL = [c for c in VALID if np.prod(c.layer.input_shape) < 50_000 and c.op.window.size <= 128]
 PAIRS = [(d, r) for d in DTYPES.values() for r in REDUCERS.values() if d.family in r.families]
 # A kernel may refuse any of these groups, so a case counts for a cell only if it has none but the
 # cell's. The features of a group share their programs.
@@ -91,8 +93,7 @@ ATTRIBUTES = {
 
 def starts_from_identity(case):
     """Padding and holes still hold init, so init has to show in a window without them."""
-    op = case.op
-    identities = replace(op, inits=op.identities).init_arrays
+    identities = [replace(x, init=x.identity).init_array for x in case.op.operands]
 
     class Kernel(Right):
         def gather(self, x, init, places):
@@ -177,7 +178,7 @@ def grouped(key):
     groups = defaultdict(list)
     for case in SMALL:
         op = case.op
-        if (op.joint or len(op.dtypes) == 1) and op.accumulators == op.dtypes:
+        if (op.joint or len(op.operands) == 1) and "accumulator" not in case.features:
             groups[key(op)].append(case)
     return groups
 
@@ -188,7 +189,7 @@ def assert_filled(cells):
 
 
 def test_every_type_and_reducer_meets_every_attribute_a_custom_init_and_its_special_values():
-    groups = grouped(lambda op: (op.dtypes[0], op.reducers[0]))
+    groups = grouped(lambda op: (op.operands[0].dtype, op.operands[0].reducer))
     cells = {}
     for dtype, reducer in PAIRS:
         cases, pair = groups[dtype, reducer], f"{dtype.short} {reducer.name}"
@@ -204,7 +205,7 @@ def test_every_type_and_reducer_meets_every_attribute_a_custom_init_and_its_spec
 
 
 def test_every_axis_of_every_rank_meets_every_attribute():
-    groups = grouped(lambda op: None if op.joint else op.rank)
+    groups = grouped(lambda op: None if op.joint else op.window.rank)
     cells = {}
     for rank in range(1, 8):
         for axis in range(rank):
@@ -224,7 +225,7 @@ def test_every_payload_type_is_used_to_its_full_width():
             return bits & (2 ** (4 * x.itemsize) - 1)
         return (bits >> 1 << 1).view(x.dtype)
 
-    groups = grouped(lambda op: (op.dtypes[-1], op.reducers[0]))
+    groups = grouped(lambda op: (op.operands[-1].dtype, op.operands[0].reducer))
     kernel = misreading_values(1, narrowed)
     cells = {
         (dtype.short, reducer.name): caught(lambda _: kernel, groups[dtype, reducer])

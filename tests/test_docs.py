@@ -18,8 +18,8 @@ from helpers import ROOT, write
 
 from conformance.cli.main import app
 from conformance.spec.features import MEASURES, VOCABULARY
+from conformance.suite.parser import KEYS
 from conformance.suite.patterns import PATTERNS
-from conformance.suite.schema import KEYS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

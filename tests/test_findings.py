@@ -9,7 +9,7 @@ import pytest
 from helpers import TESTS, case, cli, kernel, made_up_row, read_json, rows, write
 
 import conformance
-from conformance.backends.table import BACKENDS
+from conformance.backends.choose import resolve
 from conformance.errors import InputError
 from conformance.suite.fuzzer import stream
 from conformance.suite.loader import load
@@ -44,7 +44,7 @@ def test_one_fault_gives_a_small_finding(name, needs):
     findings = fuzzed(name)
     assert 1 <= len(findings) <= 2
     assert any(needs in finding["trigger"] for finding in findings)
-    assert all(math.prod(minimal(finding).op.shape) <= 4 for finding in findings)
+    assert all(math.prod(minimal(finding).layer.input_shape) <= 4 for finding in findings)
     failing = {row["case"] for row in rows("out") if row["status"] == "mismatch"}
     assert {name for finding in findings for name in finding["cases"]} == failing
 
@@ -57,7 +57,7 @@ def test_one_fault_gives_a_small_finding(name, needs):
 
 def test_a_size_threshold_is_found_exactly():
     (finding,) = fuzzed("holeswhenlarge")
-    assert minimal(finding).op.shape == (4096,)
+    assert minimal(finding).layer.input_shape == (4096,)
     assert finding["trigger"] == "base dilation, and 4,096 elements or more"
 
 
@@ -80,8 +80,8 @@ def test_a_fault_does_not_hide_behind_one_whose_trigger_it_meets():
 
 
 def test_a_trigger_names_no_reducer_type_or_sign_that_is_not_needed():
-    own = case([-9, -9, -5], [2], "max", dtype="i32", window_dilations=[2])
-    conformance.run([own], kernel("ignoreswindowdilation"), out="out")
+    sample = case([-9, -9, -5], [2], "max", dtype="i32", window_dilations=[2])
+    conformance.run([sample], kernel("ignoreswindowdilation"), out="out")
     assert [f["trigger"] for f in read_json("out", "findings.json")] == ["window dilation"]
 
 
@@ -102,8 +102,8 @@ def test_a_probe_that_hangs_is_a_result():
 def test_a_reproducer_tells_a_saturated_sum_from_a_wrong_one():
     source = "import numpy as np\ndef mine(**op): return [np.array([%d], 'i1')]\n"
     write(Path("mine.py"), source % 5)
-    own = case([100, 100, -100, -90], [4], dtype="i8")
-    conformance.run([own], "mine.py:mine", out="out", shrink_time=0)
+    sample = case([100, 100, -100, -90], [4], dtype="i8")
+    conformance.run([sample], "mine.py:mine", out="out", shrink_time=0)
     (finding,) = read_json("out", "findings.json")
     for result, status in ((5, 1), (-1, 0), (10, 0), (100, 1)):
         write(Path("mine.py"), source % result)
@@ -114,7 +114,7 @@ def test_a_reproducer_tells_a_saturated_sum_from_a_wrong_one():
 def test_a_crash_is_shrunk():
     (finding,) = fuzzed("crashes_on_cropping", "unruly.py", count=200)
     assert (finding["status"], finding["trigger"]) == ("crash", "negative padding")
-    assert math.prod(minimal(finding).op.shape) <= 2
+    assert math.prod(minimal(finding).layer.input_shape) <= 2
 
 
 def test_a_backend_that_fails_everything_gives_few_findings():
@@ -190,7 +190,7 @@ def test_a_rule_covers_only_its_own_symptom_and_versions():
 
 
 def test_a_seed_and_a_count_fix_the_cases():
-    assert [own.name for own in islice(stream(7), 300)][-1] == "fuzz7-4065bbebe73d"
+    assert [sample.name for sample in islice(stream(7), 300)][-1] == "fuzz7-4065bbebe73d"
     first = conformance.fuzz(kernel("swapspadding"), seed=7, count=60, out="out", shrink_time=0)
     again = conformance.fuzz(kernel("swapspadding"), seed=7, count=60, jobs=1, shrink_time=0)
     assert len(first) == 60
@@ -226,13 +226,13 @@ def test_a_reproducer_fails_for_a_quiet_exit_and_for_an_unrelated_refusal(name):
 
 
 def test_a_rule_looks_at_the_wrong_operand():
-    own = case([[1, "nan"], [1, "nan"]], [2], ["add", "max"])
-    known = KnownIssues(load_rules(), BACKENDS["tvm"], "0.27.0")
+    sample = case([[1, "nan"], [1, "nan"]], [2], ["add", "max"])
+    known = KnownIssues(load_rules(), resolve("tvm"), "0.27.0")
     failures = [
         made_up_row("mismatch", differences=[["nan", "nan", "finite", operand]])
         for operand in (0, 1)
     ]
-    assert [known.mark(own, failure).known_issue for failure in failures] == [
+    assert [known.mark(sample, failure).known_issue for failure in failures] == [
         None,
         "tvm-nan-dropped",
     ]

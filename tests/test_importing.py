@@ -9,11 +9,13 @@ import pytest
 from helpers import case, cli, write
 
 import conformance
-from conformance.backends.table import BACKENDS
+from conformance.backends.choose import resolve
 from conformance.generators import mlir_text, tflite_model
-from conformance.suite.case import full_fields
+from conformance.spec.conditions import Condition
+from conformance.spec.layer import Form, Layer
 from conformance.suite.fuzzer import stream
 from conformance.suite.loader import load
+from conformance.suite.op_fields import full_fields
 
 CHECKED = """\
 func.func @first() {
@@ -39,14 +41,12 @@ def ops_of(cases):
 
 
 def drawn_ops(count, supported=lambda _: True):
-    cases = (
-        own for own in stream(5, supported) if not own.invalid and not own.op.signature.written()
-    )
-    ops = dict.fromkeys(replace(own.op, init_as="constant") for own in islice(cases, count))
+    layers = (drawn.op for drawn in stream(5, supported) if isinstance(drawn.op, Layer))
+    ops = [replace(op, form=Form(op.form.omitted)) for op in islice(layers, count)]
     return list({str(full_fields(op)): op for op in ops}.values())
 
 
-@pytest.mark.parametrize("generate", [mlir_text.generate, mlir_text.mhlo])
+@pytest.mark.parametrize("generate", [mlir_text.STABLEHLO.generate, mlir_text.MHLO.generate])
 def test_generated_mlir_imports_to_the_same_ops(generate):
     ops = drawn_ops(500)
     file = write(Path("ops.mlir"), "// -----\n".join(generate(op).source for op in ops))
@@ -54,10 +54,10 @@ def test_generated_mlir_imports_to_the_same_ops(generate):
 
 
 def test_generated_models_import_to_the_same_ops():
-    backend = BACKENDS["tflite-stablehlo"]
-    ops = drawn_ops(200, lambda op: not backend.limit_on(op) and op.accumulators == op.dtypes[:1])
+    backend, plain = resolve("tflite-stablehlo"), Condition("not accumulator, not several_operands")
+    ops = drawn_ops(200, lambda op: not backend.limit_on(op) and plain.holds_for_op(op))
     for n, op in enumerate(ops):
-        Path(f"{n}.tflite").write_bytes(backend.generate(op).source)
+        Path(f"{n}.tflite").write_bytes(backend.program(op).source)
     builtin = case(
         "count",
         [2],
@@ -68,7 +68,7 @@ def test_generated_models_import_to_the_same_ops():
         init=4,
         init_as="vector",
     ).op
-    Path(f"{len(ops)}.tflite").write_bytes(tflite_model.builtin(builtin).source)
+    Path(f"{len(ops)}.tflite").write_bytes(tflite_model.BUILTIN.generate(builtin).source)
     imported = conformance.import_cases(f"{n}.tflite" for n in range(len(ops) + 1))
     assert ops_of(imported) == [*ops, builtin]
 
@@ -80,24 +80,27 @@ def test_values_are_followed_across_calls_and_duplicates_merged():
     )
     assert "1 duplicate merged" in cli("import", *files, "--out", "c.yaml", status=0).stdout
     assert "data: [1.0, 5.0, 2.0]\n  expected: [5.0, 5.0]" in Path("c.yaml").read_text()
-    assert load(["c.yaml"])[0].op.inits == ("3.0",)
+    assert load(["c.yaml"])[0].op.operands[0].init == "3.0"
     assert "already exists" in cli("import", *files, "--out", "c.yaml", status=2).stderr
 
 
 def test_bytecode():
     program = (
-        "import sys; from conformance.backends.runtimes.mlir_values import *\n"
+        "import sys; from conformance.backends.stablehlo.values import *\n"
         "text = sys.stdin.read()\n"
         "open('a.bc', 'wb').write(stablehlo.serialize_portable_artifact_str(text, '1.0.0'))\n"
         "ir.Module.parse(text, new_context()).operation.write_bytecode(open('b.bc', 'wb', 0))"
     )
     op = case("count", [2], shape=[5]).op
     subprocess.run(
-        [sys.executable, "-c", program], input=mlir_text.generate(op).source, text=True, check=True
+        [sys.executable, "-c", program],
+        input=mlir_text.STABLEHLO.generate(op).source,
+        text=True,
+        check=True,
     )
-    assert {str(full_fields(own.op)) for own in conformance.import_cases(["a.bc", "b.bc"])} == {
-        str(full_fields(op))
-    }
+    assert {
+        str(full_fields(sample.op)) for sample in conformance.import_cases(["a.bc", "b.bc"])
+    } == {str(full_fields(op))}
 
 
 def test_what_cannot_be_represented_is_named():
@@ -109,7 +112,7 @@ def test_what_cannot_be_represented_is_named():
 
 
 def test_damaged_and_foreign_files():
-    model = tflite_model.stablehlo(case("count", [2], shape=[5]).op).source
+    model = tflite_model.STABLEHLO.generate(case("count", [2], shape=[5]).op).source
     contents = [CHECKED[:300].encode(), b"ML\xefR\x01vhlo", b"\x89PNG\r\n\x1a\n\0\xff", b""]
     for content in contents + [model[:size] for size in range(8, len(model) - 16, 20)]:
         Path("file").write_bytes(content)
@@ -124,14 +127,19 @@ def test_a_jax_function():
         "conformance.import_jax(model, np.ones((3, 4), 'f4'), out='c.yaml')"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
-    found = {(own.op.reducers[0].name, own.op.padding) for own in load(["c.yaml"])}
+    found = {
+        (sample.op.operands[0].reducer.name, sample.op.attributes.padding)
+        for sample in load(["c.yaml"])
+    }
     assert found == {("logaddexp", ((2, 0), (0, 0))), ("add", ((0, 0), (3, 0)))}
 
 
 def test_emitted_programs_run_without_the_harness():
-    own = case([1, 5, 2], [2], "max", padding=[[1, 0]])
-    (folder,) = conformance.emit([own], "out")
-    assert (folder / "tflite.tflite").read_bytes() == tflite_model.builtin(own.op).source
+    sample = case([1, 5, 2], [2], "max", padding=[[1, 0]])
+    (folder,) = conformance.emit([sample], "out")
+    assert (folder / "tflite.tflite").read_bytes() == tflite_model.BUILTIN.generate(
+        sample.op
+    ).source
     assert np.load(folder / "expected0.npy").tolist() == [1, 5, 5]
     program = (
         "import sys, numpy as np, tvm; sys.modules['conformance'] = None\n"
@@ -156,5 +164,5 @@ def test_emit_removes_only_what_it_wrote():
 
 def test_a_long_window_is_also_imported_with_exact_data():
     op = case("count", [1, 512, 512, 1], shape=[1, 512, 512, 3]).op
-    file = write(Path("pool.mlir"), mlir_text.generate(op).source)
+    file = write(Path("pool.mlir"), mlir_text.STABLEHLO.generate(op).source)
     assert [found.data for found in conformance.import_cases(file)] == [("random",), ("exact",)]

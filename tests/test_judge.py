@@ -14,9 +14,9 @@ NAN, INF, MAX = np.nan, np.inf, float(np.finfo("f4").max)
 PADDED = {"init": 10, "padding": [[2, 0]]}
 
 
-def judge(own, *actual):
-    arrays = [np.array(a, d.numpy) for a, d in zip(actual, own.op.accumulators, strict=True)]
-    return Oracle(own.op, own.inputs()).judge(arrays)
+def judge(sample, *actual):
+    arrays = [np.array(a, d.numpy) for a, d in zip(actual, sample.op.accumulators, strict=True)]
+    return Oracle(sample.op, sample.inputs()).judge(arrays)
 
 
 @pytest.mark.parametrize(
@@ -37,8 +37,8 @@ def judge(own, *actual):
         (case([1, 2, 3, 4, 5], [2], "max", padding="SAME", window_strides=[2]), [2, 4, 5]),
     ],
 )
-def test_reference(own, right):
-    assert Oracle(own.op, own.inputs()).reference[0].tolist() == right
+def test_reference(sample, right):
+    assert Oracle(sample.op, sample.inputs()).reference[0].tolist() == right
 
 
 @pytest.mark.parametrize(
@@ -106,15 +106,15 @@ def test_reference(own, right):
         (case(["1+2j", "3+4j"], [2], "mul", dtype="c64"), [-5 + 10.000001j], "value"),
     ],
 )
-def test_verdict(own, actual, verdict):
-    found = judge(own, actual)
+def test_verdict(sample, actual, verdict):
+    found = judge(sample, actual)
     kind = found.differences[0].kind if found.differences else f"{found.status}: {found.detail}"
     assert kind.startswith(verdict)
 
 
 def test_shape_and_dtype_are_checked():
-    own = case([1, 2], [2])
-    oracle = Oracle(own.op, own.inputs())
+    sample = case([1, 2], [2])
+    oracle = Oracle(sample.op, sample.inputs())
     results = [np.array([[3]], "f4")], [np.array([3], "f8")], []
     assert [oracle.judge(r).differences[0].kind for r in results] == ["shape", "dtype", "shape"]
 
@@ -128,8 +128,8 @@ def test_ties_of_joint_reducers():
 
 
 def test_a_constant_does_not_pass_for_a_global_sum():
-    own = case("random", [1, 512, 512, 1], shape=[1, 512, 512, 3])
-    assert judge(own, np.full((1, 1, 1, 3), -100)).status != "pass"
+    sample = case("random", [1, 512, 512, 1], shape=[1, 512, 512, 3])
+    assert judge(sample, np.full((1, 1, 1, 3), -100)).status != "pass"
     tight = case("exact", [1, 512, 512, 1], shape=[1, 512, 512, 3])
     (right,) = Oracle(tight.op, tight.inputs()).reference
     assert judge(tight, right + 1).status == "mismatch"
@@ -144,16 +144,17 @@ def test_a_constant_does_not_pass_for_a_global_sum():
         (case([1, 2], [2], init=10), [3], "init"),
     ],
 )
-def test_only_the_named_kind_is_tolerated(own, actual, kind):
-    oracle, outputs = Oracle(own.op, own.inputs()), [np.array(actual, "f4")]
+def test_only_the_named_kind_is_tolerated(sample, actual, kind):
+    oracle, outputs = Oracle(sample.op, sample.inputs()), [np.array(actual, "f4")]
     assert oracle.judge(outputs, [kind]).status == "divergent"
     assert oracle.judge(outputs, set(TOLERABLE) - {kind}).status == "mismatch"
 
 
 def test_a_made_up_nan_is_never_tolerated():
-    own = case([1, 2], [2], "max")
+    sample = case([1, 2], [2], "max")
     assert (
-        Oracle(own.op, own.inputs()).judge([np.array([NAN], "f4")], TOLERABLE).status == "mismatch"
+        Oracle(sample.op, sample.inputs()).judge([np.array([NAN], "f4")], TOLERABLE).status
+        == "mismatch"
     )
 
 
@@ -162,11 +163,11 @@ def test_a_made_up_nan_is_never_tolerated():
     st.sampled_from([("add", np.add), ("mul", np.multiply)]),
 )
 def test_every_order_is_allowed(values, reducer):
-    own = case(values, [len(values)], reducer[0], dtype="f16")
+    sample = case(values, [len(values)], reducer[0], dtype="f16")
     with np.errstate(all="ignore"):
         orders = np.array(list(permutations([*values, reducer[1].identity])), "f2")
         results = np.unique(reducer[1].accumulate(orders, axis=1)[:, -1])
-    assert {judge(own, [result]).status for result in results} <= {"pass", "divergent"}
+    assert {judge(sample, [result]).status for result in results} <= {"pass", "divergent"}
 
 
 @given(st.sampled_from(["int8", "int64", "uint64"]), st.data())
@@ -191,8 +192,10 @@ def test_a_sum_past_the_textbook_bound_is_caught(values):
 @pytest.mark.parametrize("reducer", ["add", "argmax"])
 @pytest.mark.parametrize("kinds", [["value", "nan"], ["nan", "value"]])
 def test_a_late_symptom_is_not_hidden_by_many_of_another(reducer, kinds):
-    own = case("count", [2], reducer, shape=[9001], init=-10)
-    right = Oracle(own.op, own.inputs()).reference
+    sample = case("count", [2], reducer, shape=[9001], init=-10)
+    right = Oracle(sample.op, sample.inputs()).reference
     errors = {"value": 0.5, "nan": NAN}
     actual = np.append(right[0][:-1] + errors[kinds[0]], right[0][-1] + errors[kinds[1]])
-    assert [difference.kind for difference in judge(own, actual, *right[1:]).differences] == kinds
+    assert [
+        difference.kind for difference in judge(sample, actual, *right[1:]).differences
+    ] == kinds

@@ -10,7 +10,7 @@ import tflite
 from helpers import ROOT, case, cli, rows, write
 
 import conformance
-from conformance.backends.table import BACKENDS
+from conformance.backends.catalogue import ROUTES
 from conformance.generators import tflite_model
 
 BEYOND_TFLITES_KERNELS = [
@@ -59,7 +59,7 @@ def test_a_command_does_not_inherit_the_kernels_limits(form):
 def test_a_vector_init_gives_helper_ops_a_scalar_fill():
     edges = {"base_dilations": [1] * 5 + [2], "padding": [[0, 0]] * 5 + [[1, 0]]}
     vector = case(None, [1] * 6, shape=[1] * 5 + [2], init_as="vector", init=3, **edges)
-    graph = tflite.Model.GetRootAs(tflite_model.builtin(vector.op).source).Subgraphs(0)
+    graph = tflite.Model.GetRootAs(tflite_model.BUILTIN.generate(vector.op).source).Subgraphs(0)
     dilate, pad, reduce = (graph.Operators(n) for n in range(3))
     fills = dilate.Inputs(2), pad.Inputs(1), reduce.Inputs(1)
     assert [graph.Tensors(fill).ShapeLength() for fill in fills] == [0, 0, 1]
@@ -97,18 +97,16 @@ def lifted_limits():
 
 
 def test_the_frameworks_refuse_what_the_limits_say(lifted_limits):
-    assert lifted_limits(["litert-stablehlo", "tvm-tflite-stablehlo", "command:tflite"]) == 0
+    assert lifted_limits(["litert-stablehlo", "tvm-tflite-stablehlo"]) == 0
 
 
 @pytest.mark.parametrize(
     ("limit", "ending"), [("bitwise_and", ": mismatch"), ("accumulator, f16", ": pass")]
 )
 def test_the_benchmark_catches_a_false_limit(lifted_limits, monkeypatch, capsys, limit, ending):
-    backend = BACKENDS["litert-stablehlo"]
-    monkeypatch.setitem(
-        BACKENDS, backend.name, replace(backend, limits=backend.limits | {limit: "untrue"})
-    )
-    assert lifted_limits([backend.name]) == 1
+    route = ROUTES["litert-stablehlo"]
+    monkeypatch.setitem(ROUTES, route.name, replace(route, limits=route.limits | {limit: "untrue"}))
+    assert lifted_limits([route.name]) == 1
     assert ending in capsys.readouterr().out
 
 

@@ -376,7 +376,7 @@ def test_an_error_of_ours_costs_one_case_and_makes_the_run_incomplete(monkeypatc
     judge = Oracle.judge
 
     def faulty(oracle, *arguments):
-        return judge(oracle, *arguments) if oracle.op.shape != (4,) else None + 1
+        return judge(oracle, *arguments) if oracle.layer.input_shape != (4,) else None + 1
 
     monkeypatch.setattr(Oracle, "judge", faulty)
     with pytest.warns(UserWarning, match="case 'n4': a fault of the harness.*TypeError"):

@@ -68,7 +68,7 @@ def test_a_model_with_other_ops_runs(init):
 )
 def test_special_values(dtype, reducer, init, data, expected):
     special = case(data, [2], reducer, init=init, dtype=dtype)
-    result = run_imported(tflite_model.builtin(special.op).source, *special.inputs())
+    result = run_imported(tflite_model.BUILTIN.generate(special.op).source, *special.inputs())
     # As text, NaN equals itself and the two zeros differ.
     assert str(result.tolist()) == str(expected)
 
@@ -86,7 +86,7 @@ def test_the_tvm_backend_still_tests_relaxs_reductions():
 
 
 def test_complex_tensors_are_refused():
-    source = tflite_model.builtin(case([1, 2], [2], dtype="c64").op).source
+    source = tflite_model.BUILTIN.generate(case([1, 2], [2], dtype="c64").op).source
     with pytest.raises(tvm.error.OpNotImplemented, match="complex"):
         conformance.from_tflite(source)
 

@@ -24,7 +24,7 @@ def bisect(
 ) -> Bisection:
     """The first release on which one of the cases fails, whether or not the fault is known."""
     chosen, base = Query(cases, names).cases(), resolve(backend)
-    if not base.built_in or base.release or base.python:
+    if not base.built_in or base.choice.release or base.choice.python:
         raise InputError(f"bisect needs a built-in backend without a release, not {backend}")
     if all(base.limit_on(case.op) for case in chosen):
         raise InputError(f"{backend} cannot run this: {base.limit_on(chosen[0].op)}")

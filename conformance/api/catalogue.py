@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import pandas as pd
 
 from conformance.api.sources import Query, Sources
-from conformance.backends.table import BACKENDS, DEFAULT
-from conformance.suite.case import full_fields
+from conformance.backends.catalogue import DEFAULT
+from conformance.backends.choose import choose
+from conformance.suite.op_fields import full_fields
 
 
 def list_cases(
@@ -30,10 +31,10 @@ def list_backends() -> pd.DataFrame:
     """One row for each built-in backend."""
     return pd.DataFrame(
         {
-            "backend": name,
-            "default": name in DEFAULT,
-            "summary": b.summary,
-            "limits": dict(b.limits),
+            "backend": backend.name,
+            "default": backend.name in DEFAULT,
+            "summary": backend.route.summary,
+            "limits": backend.limits,
         }
-        for name, b in BACKENDS.items()
+        for backend in choose(["all"])
     )

@@ -12,8 +12,10 @@ from conformance.backends.backend import Backend
 from conformance.backends.choose import choose
 from conformance.backends.standalone import standalone_program
 from conformance.errors import InputError
+from conformance.generators.program import Unsupported
 from conformance.records.json_files import decode, encode
 from conformance.spec.judge import Oracle
+from conformance.spec.layer import Layer
 from conformance.suite.case import Case
 from conformance.suite.writer import case_fields, file_stem, to_yaml
 
@@ -47,8 +49,7 @@ def emit(
 
 
 def _arrays(case: Case) -> Iterator[tuple[str, bytes]]:
-    runnable = not case.invalid and not case.op.signature.written()
-    expected = Oracle(case.op, case.inputs()).reference if runnable else []
+    expected = Oracle(case.op, case.inputs()).reference if isinstance(case.op, Layer) else []
     for prefix, arrays in (("input", case.arguments()), ("expected", expected)):
         for n, array in enumerate(arrays):
             content = io.BytesIO()
@@ -58,9 +59,9 @@ def _arrays(case: Case) -> Iterator[tuple[str, bytes]]:
 
 def _program(backend: Backend, case: Case) -> tuple[str, bytes]:
     stem = file_stem(backend.family)
-    if limit := backend.limit_on(case.op):
-        return f"{stem}.unsupported.txt", f"{limit}\n".encode()
-    program = backend.generate(case.op)
+    program = backend.program(case.op)
+    if isinstance(program, Unsupported):
+        return f"{stem}.unsupported.txt", f"{program.reason}\n".encode()
     source = standalone_program(program.source)
     # A file named jax.py or tvm.py would hide the framework that it imports.
     name = f"{stem}_program.py" if program.suffix == ".py" else stem + program.suffix

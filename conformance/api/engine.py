@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Self
 
+from conformance.backends.catalogue import ROUTES
 from conformance.backends.choose import choose
-from conformance.backends.table import BACKENDS
 from conformance.errors import unknown
 from conformance.records.row import Row
 from conformance.records.settings import Settings
@@ -23,11 +23,11 @@ from conformance.triage.rule_files import load_rules
 class Engine:
     def __init__(self, settings: Settings) -> None:
         backends = choose(settings.backends)
-        self.settings = settings.anchored([backend.spec for backend in backends])
+        self.settings = settings.anchored([backend.choice.spec for backend in backends])
         self._tolerated = tolerated_kinds(settings.tolerate)
         built_in = any(backend.built_in for backend in backends)
         self.rules = load_rules(settings.known_issues, settings.shipped_issues and built_in)
-        names = {*BACKENDS, *(backend.family for backend in backends)}
+        names = {*ROUTES, *(backend.family for backend in backends)}
         for rule in self.rules:
             if names.isdisjoint(rule.backends):
                 warn_cannot_apply(rule, unknown("backend", min(rule.backends), sorted(names)))

@@ -99,5 +99,5 @@ def _refuse_if_changed(path: str | Path, lane: Lane, before: BackendInfo) -> Non
     refusal = f"cannot resume {path}: {before.target}"
     if lane.version not in (None, before.version):
         raise InputError(f"{refusal} was {before.version} and is now {lane.version}")
-    if before.digest not in (None, lane.backend.digest):
+    if before.digest not in (None, lane.backend.choice.digest):
         raise InputError(f"{refusal} has been edited; start a new run")

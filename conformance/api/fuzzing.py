@@ -13,7 +13,7 @@ from conformance.errors import InputError, StartError
 from conformance.records.settings import Settings
 from conformance.runner.executor import Job
 from conformance.runner.lane import Lane
-from conformance.spec.op import Op
+from conformance.spec.layer import Layer
 from conformance.spec.verdict import Status
 from conformance.suite.case import Case
 from conformance.suite.fuzzer import stream
@@ -42,10 +42,10 @@ class _Probed:
 def _probe(lane: Lane) -> _Probed:
     hung: list[Case] = []
 
-    def accepts(op: Op) -> bool:
+    def accepts(layer: Layer) -> bool:
         if hung:
             return False
-        case = Case("", op, ("count",) * len(op.dtypes), tags=("fuzz",))
+        case = Case("", layer, ("count",) * len(layer.operands), tags=("fuzz",))
         case = replace(case, name=f"probe-{case.id[:12]}")
         (result,) = lane.run([Job([case])], tolerated=())
         if result.row.status == Status.TIMEOUT:
@@ -68,7 +68,7 @@ class Fuzzing:
 
     def _probe_lanes(self) -> None:
         for lane in self._engine.lanes:
-            if lane.backend.probed:
+            if lane.backend.route.probed:
                 self._engine.scheduler.wait_until_started()
                 try:
                     if not lane.failure:
@@ -93,7 +93,7 @@ class Fuzzing:
         )
         drawn = islice(endless, settings.fuzz_count)
         while time.monotonic() < self._deadline:
-            cases = list(islice(drawn, 4 * max(backend.batch, 4)))
+            cases = list(islice(drawn, 4 * max(backend.route.batch, 4)))
             if not cases:
                 return
             yield in_shard(cases, settings.part)

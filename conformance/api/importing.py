@@ -8,7 +8,7 @@ from typing import Any
 
 from conformance.api.sources import as_list
 from conformance.errors import InputError
-from conformance.importers.models import Imported, import_models
+from conformance.importers.models import Imported, Model, import_models
 from conformance.suite.case import Case
 from conformance.suite.writer import case_fields, to_yaml
 
@@ -19,7 +19,7 @@ def import_files(files: str | Path | Iterable[str | Path], out: str | Path | Non
     models = []
     for path in map(Path, as_list(files)):
         try:
-            models.append((str(path), path.stem, path.read_bytes()))
+            models.append(Model(str(path), path.stem, path.read_bytes()))
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}") from None
     return _saved(import_models(models), out)
@@ -60,4 +60,4 @@ def import_jax(
     jax = importlib.import_module("jax")  # the caller's own; nothing is compiled or run with it
     text = jax.jit(function).lower(*arguments).as_text()
     name = getattr(function, "__name__", "function")
-    return _cases(_saved(import_models([(name, name, text.encode())]), out))
+    return _cases(_saved(import_models([Model(name, name, text.encode())]), out))

@@ -27,7 +27,7 @@ def investigate(engine: Engine, root: Path, failures: list[Result]) -> Investiga
     minimal_cases: dict[str, Case] = {}  # by finding
 
     def investigate_lane(lane: Lane) -> None:
-        target, bench = lane.backend.label, engine.bench(lane)
+        target, bench = lane.backend.target, engine.bench(lane)
         failing = [result for result in failures if result.row.target == target]
         try:
             faults, stale_rules = find_faults(bench, failing, settings.audit, settings.shrink_time)
@@ -42,7 +42,7 @@ def investigate(engine: Engine, root: Path, failures: list[Result]) -> Investiga
 
     engine.scheduler.for_each([lane for lane in engine.lanes if not lane.failure], investigate_lane)
     _add_other_backends(engine, found.findings, minimal_cases)
-    targets = [lane.backend.label for lane in engine.lanes]
+    targets = [lane.backend.target for lane in engine.lanes]
     found.findings.sort(key=lambda f: (bool(f.known_issue), targets.index(f.target), -len(f.cases)))
     return found
 
@@ -55,7 +55,7 @@ def _add_other_backends(
     rows = {(f.target, minimal_cases[f.id].id): f.results[0] for f in findings}
 
     def untried(lane: Lane) -> Iterator[list[Case]]:
-        yield [case for case in distinct.values() if (lane.backend.label, case.id) not in rows]
+        yield [case for case in distinct.values() if (lane.backend.target, case.id) not in rows]
 
     def keep(row: Row) -> None:
         rows[row.target, row.id] = row
@@ -63,6 +63,6 @@ def _add_other_backends(
     engine.execute(untried, keep)
     for finding in findings:
         for lane in engine.lanes:
-            row = rows.get((lane.backend.label, minimal_cases[finding.id].id))
+            row = rows.get((lane.backend.target, minimal_cases[finding.id].id))
             if row and row.target != finding.target:
                 finding.results.append(row)

@@ -8,7 +8,7 @@ from pathlib import Path
 from conformance.api import execution
 from conformance.api.recording import Progress
 from conformance.api.sources import Query
-from conformance.backends.table import BACKENDS
+from conformance.backends.catalogue import ROUTES
 from conformance.errors import InputError, unknown
 from conformance.records.folder import RunFolder
 from conformance.records.settings import Settings
@@ -36,9 +36,7 @@ def read_matrix(path: Path) -> Matrix:
         nodes = entry.fields(framework, ("backends", "releases"))
         if len(nodes) < 2:
             raise entry.error(f"{framework} needs `backends` and `releases`")
-        names = [
-            node.word("backend", BACKENDS) for node in nodes["backends"].one_or_more("backends")
-        ]
+        names = [node.word("backend", ROUTES) for node in nodes["backends"].one_or_more("backends")]
         for node in nodes["releases"].one_or_more("releases"):
             release = node.text("a release").strip().lower()
             cells[f"{framework}=={release}"] = [f"{name}=={release}" for name in names]

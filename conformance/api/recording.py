@@ -35,7 +35,7 @@ class Progress:
 
 def new_info(engine: Engine, all_cases: Sequence[Case], cases_in_shard: int) -> RunInfo:
     settings = engine.settings
-    targets = [lane.backend.label for lane in engine.lanes]
+    targets = [lane.backend.target for lane in engine.lanes]
     identities = sorted(case.id for case in all_cases)
     plan = str([targets, identities, settings.fuzz_seed, settings.fuzz_count])
     return RunInfo(
@@ -72,7 +72,7 @@ class Recorder:
         return cases * len(self._lanes) - self.info.rows
 
     def still_to_run(self, lane: Lane, cases: Iterable[Case]) -> list[Case]:
-        return [case for case in cases if case.name not in self._done[lane.backend.label]]
+        return [case for case in cases if case.name not in self._done[lane.backend.target]]
 
     def add(self, row: Row) -> None:
         self.folder.add_row(row)
@@ -92,12 +92,12 @@ class Recorder:
         info.backends = [
             BackendInfo(
                 backend=lane.backend.name,
-                target=lane.backend.label,
-                version=earlier_versions.get(lane.backend.label)
+                target=lane.backend.target,
+                version=earlier_versions.get(lane.backend.target)
                 if lane.version is None
                 else lane.version,
                 built_in=lane.backend.built_in,
-                digest=lane.backend.digest,
+                digest=lane.backend.choice.digest,
                 failure=lane.failure,
             )
             for lane in self._lanes

@@ -4,7 +4,8 @@ import zlib
 from collections.abc import Iterable
 
 from conformance.records.settings import Shard
-from conformance.suite.case import Case, op_fields
+from conformance.suite.case import Case
+from conformance.suite.op_fields import op_fields
 
 
 def in_shard(cases: Iterable[Case], shard: Shard) -> list[Case]:

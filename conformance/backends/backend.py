@@ -1,68 +1,81 @@
-"""A backend is a generator paired with a runtime."""
+"""A backend: a route, as the user has chosen it for a run."""
 
-import pkgutil
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
 
-from conformance.generators.program import Program
-from conformance.spec.conditions import Condition
-from conformance.spec.features import op_features
+from conformance.backends.route import Options, Route
+from conformance.generators.program import Program, Unsupported
+from conformance.spec.conditions import Condition, first_reason
 from conformance.spec.op import Op
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice:
+    """What follows `-b`, besides the route's name."""
+
+    spec: str = ""  # the text that makes this choice from any folder
+    options: Options = field(default_factory=dict)  # those that differ from the route's
+    release: str = ""
+    python: str = ""  # an interpreter that has the framework
+    digest: str = ""  # of the user's file
 
 
 @dataclass(frozen=True, eq=False)
 class Backend:
-    name: str
-    summary: str
-    generator: str  # `module:function` in conformance.generators, imported when first needed
-    runtime: str  # a module in conformance.backends.runtimes
-    packages: tuple[str, ...] = ()  # what to install; "{}" stands for "==VERSION"
-    limits: dict[str, str] = field(default_factory=dict)  # condition: why it cannot be run
-    refusals: dict[str, str] = field(default_factory=dict)  # part of an error: the stated limit
-    options: Mapping[str, Any] = field(default_factory=dict)  # passed to the runtime
-    batch: int = 1  # programs to a compile
-    unbatched: str = ""  # a condition under which a program is compiled alone all the same
-    verifies_only: str = ""  # a condition under which a program is verified and not run
-    probed: bool = False  # it refuses case by case, and quickly, so the fuzzer asks beforehand
-    # What the user chose: a release, or an interpreter that has the framework.
-    release: str = ""
-    python: str = ""
-    digest: str = ""  # of the user's file
-    spec: str = ""  # the text that selects this backend from any folder
-
-    @property
-    def label(self) -> str:
-        """Tells apart the backends of one run."""
-        label = self.name
-        if self.release:
-            label += f"=={self.release}"
-        if self.python:
-            label += f"@{self.python}"
-        return label
-
-    @property
-    def built_in(self) -> bool:
-        """Whether it is a framework from the table, and not a user's function or command."""
-        return bool(self.packages)
+    route: Route
+    choice: Choice = field(default_factory=Choice)
 
     @property
     def family(self) -> str:
-        """The name without options, as known issues use it."""
-        return self.name.partition(",")[0]
+        """The name by which known issues know it, such as `litert`."""
+        return self.route.name
 
-    def generate(self, op: Op) -> Program:
-        program: Program = pkgutil.resolve_name(f"conformance.generators.{self.generator}")(op)
-        return program
+    @cached_property
+    def name(self) -> str:
+        """With its options, such as `litert,delegates=off`."""
+        options = [f"{key}={value}" for key, value in self.choice.options.items()]
+        return ",".join([self.family, *options])
+
+    @cached_property
+    def target(self) -> str:
+        """Tells apart the backends of one run, such as `jax==0.10.1`."""
+        if self.choice.release:
+            return f"{self.name}=={self.choice.release}"
+        return f"{self.name}@{self.choice.python}" if self.choice.python else self.name
+
+    @property
+    def built_in(self) -> bool:
+        """Whether it is a framework, and not a user's function or command."""
+        return self.route.installation is not None
+
+    @property
+    def options(self) -> Options:
+        return {**self.route.options, **self.choice.options}
+
+    @cached_property
+    def limits(self) -> dict[str, str]:
+        """Every condition under which a case is unsupported, with the reason."""
+        return {**self._limits_of_route, **self.route.generator.cannot_express}
+
+    @cached_property
+    def _limits_of_route(self) -> dict[str, str]:
+        return {**self.route.not_tried, **self.route.limits}
 
     def limit_on(self, op: Op) -> str | None:
-        """The reason why this backend cannot be given the op, if there is one."""
-        features = op_features(op)
-        limits = self.limits.items()
-        return next((why for text, why in limits if Condition(text).holds(op, features)), None)
+        """Why `program` would give no program. This is much quicker to find out."""
+        return first_reason(self.limits, op)
+
+    def program(self, op: Op) -> Program | Unsupported:
+        if limit := first_reason(self._limits_of_route, op):
+            return Unsupported(limit)
+        return self.route.generator.generate(op)
 
     def may_batch(self, op: Op) -> bool:
-        return not (self.unbatched and Condition(self.unbatched).holds(op, op_features(op)))
+        return not _holds(self.route.unbatched, op)
 
     def runs(self, op: Op) -> bool:
-        return not (self.verifies_only and Condition(self.verifies_only).holds(op, op_features(op)))
+        return not _holds(self.route.verifies_only, op)
+
+
+def _holds(condition: str, op: Op) -> bool:
+    return bool(condition) and Condition(condition).holds_for_op(op)

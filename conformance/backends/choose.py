@@ -3,19 +3,17 @@
 import hashlib
 import os
 import re
-import shlex
 import shutil
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 
 from packaging.version import InvalidVersion, Version
 
-from conformance.backends.backend import Backend
-from conformance.backends.table import BACKENDS, COMMANDS, DEFAULT, FUNCTION
+from conformance.backends.backend import Backend, Choice
+from conformance.backends.catalogue import DEFAULT, ROUTES
+from conformance.backends.route import Route
+from conformance.backends.user.routes import command_route, function_route
 from conformance.errors import InputError, unknown
-from conformance.spec.conditions import Condition
-from conformance.suite import document
 
 _SWITCH = ("on", "off")
 _FUNCTION = re.compile(r"(.+\.py):(\w+)(?:,python=(.+))?", re.DOTALL)
@@ -24,9 +22,11 @@ _FUNCTION = re.compile(r"(.+\.py):(\w+)(?:,python=(.+))?", re.DOTALL)
 def choose(specs: Iterable[str]) -> list[Backend]:
     chosen: dict[str, Backend] = {}
     for spec in list(specs) or DEFAULT:
-        for backend in map(resolve, BACKENDS if spec == "all" else [spec]):
-            if (first := chosen.setdefault(backend.label, backend)).spec != backend.spec:
-                raise InputError(f"{first.spec} and {backend.spec} have the same name; rename one")
+        for backend in map(resolve, ROUTES if spec == "all" else [spec]):
+            first = chosen.setdefault(backend.target, backend)
+            if first.choice.spec != backend.choice.spec:
+                both = f"{first.choice.spec} and {backend.choice.spec}"
+                raise InputError(f"{both} have the same name; rename one")
     return list(chosen.values())
 
 
@@ -34,10 +34,56 @@ def resolve(spec: str) -> Backend:
     if match := _FUNCTION.fullmatch(spec):
         return _function(*match.groups())
     if spec.lower().endswith((".yaml", ".yml")):
-        return _command(Path(spec))
+        file = Path(spec)
+        return Backend(command_route(file), Choice(spec=str(file.absolute()), digest=_digest(file)))
     if spec.endswith(".py"):
         raise InputError(f"name the function too: -b {spec}:my_kernel")
     return _built_in(spec)
+
+
+def _built_in(spec: str) -> Backend:
+    head, *settings = spec.split(",")
+    name, pinned, release = (word.strip() for word in head.lower().partition("=="))
+    if name not in ROUTES:
+        raise InputError(unknown("backend", name, [*ROUTES, "all"]))
+    if pinned and release != "latest":
+        try:
+            Version(release)
+        except InvalidVersion:
+            raise InputError(f"{spec}: {release!r} is not a version or `latest`") from None
+    route = ROUTES[name]
+    given = dict(_setting(spec, route, setting) for setting in settings)
+    python = _interpreter(given.pop("python")) if "python" in given else ""
+    if python and release:
+        raise InputError(f"{spec}: give a release or an interpreter, not both")
+    options = {key: value for key, value in given.items() if value != route.options[key]}
+    words = [name + pinned + release, *(f"{key}={value}" for key, value in options.items())]
+    if python:
+        words.append(f"python={python}")
+    choice = Choice(spec=",".join(words), options=options, release=release, python=python)
+    return Backend(route, choice)
+
+
+def _setting(spec: str, route: Route, setting: str) -> tuple[str, str]:
+    key, _, value = setting.partition("=")
+    known = ["python", *(key for key, default in route.options.items() if isinstance(default, str))]
+    if key not in known:
+        raise InputError(f"{spec}: {unknown('option', key, known)}")
+    if route.options.get(key) in _SWITCH and value not in _SWITCH:
+        raise InputError(f"{spec}: {key} needs on or off")
+    if not value:
+        raise InputError(f"{spec}: {key} needs a value")
+    return key, value
+
+
+def _function(file: str, name: str, python: str | None) -> Backend:
+    path = Path(file).expanduser().absolute()
+    if not path.is_file():
+        raise InputError(f"{file}: no such file")
+    python = _interpreter(python) if python else ""
+    spec = f"{path}:{name},python={python}" if python else f"{path}:{name}"
+    choice = Choice(spec=spec, python=python, digest=_digest(path))
+    return Backend(function_route(path, name), choice)
 
 
 def _interpreter(path: str) -> str:
@@ -46,96 +92,5 @@ def _interpreter(path: str) -> str:
     return os.path.abspath(found)  # not resolved, which would leave its virtual environment
 
 
-def _built_in(spec: str) -> Backend:
-    head, *settings = spec.split(",")
-    name, pinned, release = (word.strip() for word in head.lower().partition("=="))
-    if name not in BACKENDS:
-        raise InputError(unknown("backend", name, [*BACKENDS, "all"]))
-    if pinned and release != "latest":
-        try:
-            Version(release)
-        except InvalidVersion:
-            raise InputError(f"{spec}: {release!r} is not a version or `latest`") from None
-    backend, python = BACKENDS[name], ""
-    options = dict(backend.options)
-    for setting in settings:
-        key, _, value = setting.partition("=")
-        known = ["python", *(key for key, default in options.items() if isinstance(default, str))]
-        if key not in known:
-            raise InputError(f"{spec}: {unknown('option', key, known)}")
-        if backend.options.get(key) in _SWITCH and value not in _SWITCH:
-            raise InputError(f"{spec}: {key} needs on or off")
-        if not value:
-            raise InputError(f"{spec}: {key} needs a value")
-        if key == "python":
-            python = _interpreter(value)
-        else:
-            options[key] = value
-    if python and release:
-        raise InputError(f"{spec}: give a release or an interpreter, not both")
-    changed = "".join(f",{k}={v}" for k, v in options.items() if v != backend.options[k])
-    spec = name + pinned + release + changed + f",python={python}" * bool(python)
-    return replace(
-        backend, name=name + changed, options=options, release=release, python=python, spec=spec
-    )
-
-
-def _function(file: str, name: str, python: str | None) -> Backend:
-    path = Path(file).expanduser().absolute()
-    if not path.is_file():
-        raise InputError(f"{file}: no such file")
-    python = _interpreter(python) if python else ""
-    spec = f"{path}:{name}" + f",python={python}" * bool(python)
-    options = {"path": str(path), "name": name}
-    return replace(
-        FUNCTION, name=name, options=options, python=python, digest=_digest(path), spec=spec
-    )
-
-
 def _digest(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()[:16]
-
-
-def _command(path: Path) -> Backend:
-    root = document.read_one(path, "backend")["backend"]
-    nodes = root.fields("backend", ("name", "format", "command", "env", "limits", "version"))
-    for key in ("name", "format", "command"):
-        if key not in nodes:
-            raise root.error(f"the backend has no `{key}`")
-    command = nodes["command"]
-    with command.blamed():
-        words = (
-            [
-                word.text("each word of the command (quote {program} and the like)")
-                for word in command.one_or_more("command")
-            ]
-            if command.is_list
-            else shlex.split(command.text("command"))
-        )
-    for word in words:
-        for name in re.findall(r"(?<!\$)\{(\w+)\}", word):
-            if name not in ("program", "inputs", "outputs"):
-                raise command.error(unknown("placeholder", name, ("program", "inputs", "outputs")))
-            if name == "inputs" and word != "{inputs}":
-                raise command.error("{inputs} may become several paths, so it must stand alone")
-    env, limits = (nodes[key].fields(key) if key in nodes else {} for key in ("env", "limits"))
-    for condition, node in limits.items():
-        with node.blamed():
-            Condition(condition)
-    backend = COMMANDS[nodes["format"].word("format", COMMANDS)]
-    return replace(
-        backend,
-        name=nodes["name"].text("name"),
-        limits={
-            **backend.limits,
-            **{text: node.text("the reason") for text, node in limits.items()},
-        },
-        options={
-            "command": words,
-            "folder": str(path.absolute().parent),
-            "env": {key: "" if node.value == "" else node.text(key) for key, node in env.items()},
-            "version": nodes["version"].text("version") if "version" in nodes else "",
-        },
-        digest=_digest(path),
-        spec=str(path.absolute()),
-    )

@@ -5,12 +5,13 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-_RUNTIMES = "conformance.backends.runtimes."
+_OURS = "conformance.backends."
 
 
 @cache
 def runtime_source(module: str) -> str:
-    return (Path(__file__).parent / "runtimes" / f"{module}.py").read_text(encoding="utf-8")
+    file = Path(__file__).parent.joinpath(*module.split(".")).with_suffix(".py")
+    return file.read_text(encoding="utf-8")
 
 
 def _statements(source: str) -> list[ast.stmt]:
@@ -18,8 +19,8 @@ def _statements(source: str) -> list[ast.stmt]:
     for statement in ast.parse(source).body:
         module = statement.module or "" if isinstance(statement, ast.ImportFrom) else ""
         docstring = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
-        if module.startswith(_RUNTIMES):
-            found += _statements(runtime_source(module.removeprefix(_RUNTIMES)))
+        if module.startswith(_OURS):
+            found += _statements(runtime_source(module.removeprefix(_OURS)))
         elif module != "__future__" and not docstring:
             found.append(statement)
     return found
@@ -46,26 +47,31 @@ def _defines(statement: ast.stmt) -> set[str]:
     return {statement.name} if isinstance(statement, ast.FunctionDef | ast.ClassDef) else set()
 
 
+def _needed_by(entry: str, statements: list[ast.stmt]) -> list[ast.stmt]:
+    """The statements that `entry` uses, however indirectly, and those that only have an effect."""
+    names, kept = {entry}, set[ast.stmt]()
+    while True:
+        needed = {s for s in statements if _defines(s) & names or not _defines(s)}
+        if needed == kept:
+            return [statement for statement in statements if statement in kept]
+        for statement in needed - kept:
+            names.update(node.id for node in ast.walk(statement) if isinstance(node, ast.Name))
+        kept = needed
+
+
 def standalone(source: str, entry: str, also: Iterable[str] = ()) -> str:
     """What the function `entry` needs of the source, with no import of `conformance`.
 
     `also` are further import statements.
     """
     statements = [_Untyped().visit(statement) for statement in _statements(source)]
-    needed, kept = {entry}, set[int]()
-    while fresh := [
-        n
-        for n, statement in enumerate(statements)
-        if n not in kept and (_defines(statement) & needed or not _defines(statement))
-    ]:
-        kept.update(fresh)
-        names = (node for n in fresh for node in ast.walk(statements[n]))
-        needed |= {node.id for node in names if isinstance(node, ast.Name)}
-    texts = dict.fromkeys([*also, *(ast.unparse(statements[n]) for n in sorted(kept))])
+    kept = [ast.unparse(statement) for statement in _needed_by(entry, statements)]
+    texts = dict.fromkeys([*also, *kept])
     imports = [text for text in texts if text.startswith(("import ", "from "))]
     code = [text for text in texts if text not in imports]
-    return "\n\n\n".join(["\n".join(sorted(imports, key=lambda t: (t[0] == "f", t))), *code]) + "\n"
+    imports.sort(key=lambda text: (text.startswith("from "), text))
+    return "\n\n\n".join(["\n".join(imports), *code]) + "\n"
 
 
 def standalone_program(source: str | bytes) -> str | bytes:
-    return standalone(source, "main") if isinstance(source, str) and _RUNTIMES in source else source
+    return standalone(source, "main") if isinstance(source, str) and _OURS in source else source

@@ -18,6 +18,9 @@ from conformance.records.finding import Finding
 from conformance.records.row import Row
 from conformance.report.outcome import fails_the_run
 from conformance.report.overview import Overview
+from conformance.spec.window import OPTIONAL_ATTRIBUTES
+from conformance.suite.case import Case
+from conformance.suite.op_fields import full_fields
 
 _CHANGE_STYLES = {Transition.REGRESSED: "bold red", Transition.FIXED: "bold green"}
 _REGRESSIONS_SHOWN = 10
@@ -79,6 +82,17 @@ class Display(Progress):
 
     def phase(self, text: str) -> None:
         self._bar.update(self._task, description=text)
+
+
+def show_case(case: Case) -> None:
+    layer, fields = case.layer, dict(full_fields(case.op))
+    words = [f"{operand.dtype.short} {operand.reducer.name}" for operand in layer.operands]
+    words.append(f"{fields['shape']} window {fields['window_dimensions']}")
+    at_default = case.op.attributes.at_default(layer.window.rank)
+    words += [f"{key} {fields[key]}" for key in OPTIONAL_ATTRIBUTES if key not in at_default]
+    if case.invalid:
+        words.append(f"invalid: {case.invalid}")
+    print(printable(f"{case.id}  {case.name}  {' '.join(words)}"))
 
 
 def show_run(overview: Overview) -> None:

@@ -1,34 +1,30 @@
 """The commands that list, write out and compare. Imports wait until a command needs them."""
 
+import json
 import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from conformance.cli import options as o
+from conformance.cli import options
 from conformance.errors import counted
 from conformance.records.settings import Settings
 
 
 def cases(
-    paths: o.Paths = None, name: o.Names = None, tag: o.Tags = None, where: o.Where = ""
+    paths: options.Paths = None,
+    name: options.Names = None,
+    tag: options.Tags = None,
+    where: options.Where = "",
 ) -> None:
     """List cases."""
     from conformance.api.sources import Query
-    from conformance.cli.display import printable
-    from conformance.spec.op import ATTRIBUTES
-    from conformance.suite.case import full_fields
+    from conformance.cli.display import show_case
 
     chosen = Query(paths or None, name, tag, where).cases()
     for case in chosen:
-        op = case.op
-        kinds = " ".join(f"{d.short} {r.name}" for d, r in zip(op.dtypes, op.reducers, strict=True))
-        invalid = f" invalid: {case.invalid}" if case.invalid else ""
-        fields = full_fields(op)
-        unusual = (f" {key} {fields[key]}" for key in ATTRIBUTES[1:] if not op.at_default(key))
-        geometry = f"{fields['shape']} window {fields['window_dimensions']}{''.join(unusual)}"
-        print(printable(f"{case.id}  {case.name}  {kinds} {geometry}{invalid}"))
+        show_case(case)
     print(counted(len(chosen), "case"), "in", counted(len({case.op for case in chosen}), "program"))
 
 
@@ -36,24 +32,25 @@ def backends(
     names: Annotated[list[str] | None, Argument(help="Show these backends' limits.")] = None,
 ) -> None:
     """List backends, or the limits of some."""
+    from conformance.backends.catalogue import DEFAULT
     from conformance.backends.choose import choose
-    from conformance.backends.table import DEFAULT
     from conformance.cli.display import say
 
     for backend in choose(names or ["all"]):
         mark = " (default)" if backend.name in DEFAULT else ""
-        say(f"{backend.name:22}{backend.summary}{mark}")
-        for condition, reason in (backend.limits | backend.refusals).items() if names else ():
-            say(f"  unsupported: {reason} ({condition})")
+        say(f"{backend.name:22}{backend.route.summary}{mark}")
+        if names:
+            for condition, reason in {**backend.limits, **backend.route.refusals}.items():
+                say(f"  unsupported: {reason} ({condition})")
 
 
 def emit(
-    out: Annotated[Path, o.option("DIR", "Gets a folder for each case.")],
-    paths: o.Paths = None,
-    backend: o.Backends = None,
-    name: o.Names = None,
-    tag: o.Tags = None,
-    where: o.Where = "",
+    out: Annotated[Path, options.option("DIR", "Gets a folder for each case.")],
+    paths: options.Paths = None,
+    backend: options.Backends = None,
+    name: options.Names = None,
+    tag: options.Tags = None,
+    where: options.Where = "",
 ) -> None:
     """Write each case's programs, inputs and reference results."""
     from conformance.api import emitting
@@ -69,7 +66,7 @@ def import_(
     files: Annotated[
         list[Path], Argument(help="StableHLO or MHLO text, bytecode, or .tflite models.")
     ],
-    out: Annotated[Path, o.option("FILE", "The case file to write.")],
+    out: Annotated[Path, options.option("FILE", "The case file to write.")],
 ) -> None:
     """Turn the reduce_window ops in models into cases."""
     from conformance.api.importing import import_files
@@ -82,11 +79,24 @@ def import_(
     say(f"Wrote {counted(len(imported.cases), 'case')} to {out}; {merged} merged")
 
 
+def schema(
+    name: Annotated[str, Argument(help="cases, row, run, findings or changes.")],
+) -> None:
+    """Print the JSON Schema of case files, or of a file in a run's folder."""
+    from conformance.api import schemas
+
+    print(json.dumps(schemas.schema(name), indent=1))
+
+
 def diff(
-    old: o.Folder,
-    new: o.Folder,
-    old_backend: Annotated[str | None, o.option("BACKEND", "Only this backend of OLD.")] = None,
-    new_backend: Annotated[str | None, o.option("BACKEND", "Only this backend of NEW.")] = None,
+    old: options.Folder,
+    new: options.Folder,
+    old_backend: Annotated[
+        str | None, options.option("BACKEND", "Only this backend of OLD.")
+    ] = None,
+    new_backend: Annotated[
+        str | None, options.option("BACKEND", "Only this backend of NEW.")
+    ] = None,
     every: Annotated[bool, Option("--all", help="List every change, not 50 of each kind.")] = False,
 ) -> None:
     """Show what changed between two runs. Exits 1 on a regression."""
@@ -100,10 +110,10 @@ def diff(
 
 def bisect(
     path: Annotated[Path, Argument(help="A case file, such as a finding's minimal.yaml.")],
-    backend: Annotated[str, o.option("BACKEND", "A built-in backend.", "--backend", "-b")],
-    versions: Annotated[str, o.option("A,B,C", "Releases, separated by commas.")],
-    name: o.Names = None,
-    timeout: o.Timeout = Settings.timeout,
+    backend: Annotated[str, options.option("BACKEND", "A built-in backend.", "--backend", "-b")],
+    versions: Annotated[str, options.option("A,B,C", "Releases, separated by commas.")],
+    name: options.Names = None,
+    timeout: options.Timeout = Settings.timeout,
 ) -> None:
     """Find the first release on which a case fails."""
     from conformance.api import bisecting

@@ -20,11 +20,22 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
-    *(running.run, running.fuzz, inspecting.cases, inspecting.backends, inspecting.emit),
-    *(inspecting.import_, inspecting.diff, inspecting.bisect),
-    *(running.nightly, running.resume, running.merge, running.report),
-):
+_COMMANDS = (
+    running.run,
+    running.fuzz,
+    inspecting.cases,
+    inspecting.backends,
+    inspecting.emit,
+    inspecting.import_,
+    inspecting.diff,
+    inspecting.bisect,
+    running.nightly,
+    running.resume,
+    running.merge,
+    running.report,
+    inspecting.schema,
+)
+for command in _COMMANDS:
     app.command(command.__name__.rstrip("_"))(command)
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit
 
-from conformance.cli import options as o
+from conformance.cli import options
 from conformance.records.settings import Settings
 
 if TYPE_CHECKING:
@@ -21,14 +21,14 @@ def _finish(overview: "Overview") -> None:
     raise Exit(overview.outcome.exit_status)
 
 
-@o.with_settings()
+@options.with_settings()
 def run(
     settings: Settings,
-    paths: o.Paths = None,
-    out: o.Out = None,
-    name: o.Names = None,
-    tag: o.Tags = None,
-    where: o.Where = "",
+    paths: options.Paths = None,
+    out: options.Out = None,
+    name: options.Names = None,
+    tag: options.Tags = None,
+    where: options.Where = "",
 ) -> None:
     """Run cases on backends, and write a report."""
     from conformance.api import execution
@@ -40,15 +40,17 @@ def run(
     _finish(overview)
 
 
-@o.with_settings(but=["baseline"])
+@options.with_settings(but=["baseline"])
 def fuzz(
     settings: Settings,
-    seed: Annotated[int | None, o.option("N", "Default: a random one, which is printed.")] = None,
-    time: Annotated[
-        float | None, o.option("SECONDS", "In all. Default: 60, unless --count is given.")
+    seed: Annotated[
+        int | None, options.option("N", "Default: a random one, which is printed.")
     ] = None,
-    count: Annotated[int | None, o.option("N", "Cases for each backend.")] = None,
-    out: o.Out = None,
+    time: Annotated[
+        float | None, options.option("SECONDS", "In all. Default: 60, unless --count is given.")
+    ] = None,
+    count: Annotated[int | None, options.option("N", "Cases for each backend.")] = None,
+    out: options.Out = None,
 ) -> None:
     """Run random cases, and shrink what fails."""
     from conformance.api import execution
@@ -62,7 +64,7 @@ def fuzz(
     _finish(overview)
 
 
-def resume(folder: o.Folder) -> None:
+def resume(folder: options.Folder) -> None:
     """Finish an interrupted run."""
     from conformance.api import execution
     from conformance.cli.display import Display
@@ -74,8 +76,8 @@ def resume(folder: o.Folder) -> None:
 
 def merge(
     shards: Annotated[list[Path], Argument(help="The shards' folders.")],
-    out: o.Out = None,
-    baseline: o.Baseline = None,
+    out: options.Out = None,
+    baseline: options.Baseline = None,
 ) -> None:
     """Join the shards of a run."""
     from conformance.api.merging import merge_shards
@@ -83,7 +85,7 @@ def merge(
     _finish(merge_shards(shards, out, baseline))
 
 
-def report(folder: o.Folder, baseline: o.Baseline = None) -> None:
+def report(folder: options.Folder, baseline: options.Baseline = None) -> None:
     """Rebuild a run's page, table and CI files from its folder."""
     from conformance.api.concluding import conclude
     from conformance.cli.display import show_run
@@ -92,17 +94,25 @@ def report(folder: o.Folder, baseline: o.Baseline = None) -> None:
     show_run(conclude(RunFolder(folder), baseline))
 
 
-@o.with_settings(but=["backends", "baseline"])
+@options.with_settings(but=["backends", "baseline"])
 def nightly(
     settings: Settings,
     shards: Annotated[
         list[Path] | None, Argument(help="Shards to join, instead of running.")
     ] = None,
-    matrix: Annotated[Path, o.option("FILE", "The frameworks and releases.")] = _MATRIX,
-    cell: Annotated[list[str] | None, o.option("CELL", "Only this, such as jax==0.10.1.")] = None,
-    history: Annotated[Path, o.option("DIR", "Past runs; the last is the baseline.")] = _HISTORY,
-    seed: Annotated[int | None, o.option("N", "Default: today's date in UTC, as YYYYMMDD.")] = None,
-    out: Annotated[Path | None, o.option("DIR", "Default: a new folder in --history.")] = None,
+    matrix: Annotated[Path, options.option("FILE", "The frameworks and releases.")] = _MATRIX,
+    cell: Annotated[
+        list[str] | None, options.option("CELL", "Only this, such as jax==0.10.1.")
+    ] = None,
+    history: Annotated[
+        Path, options.option("DIR", "Past runs; the last is the baseline.")
+    ] = _HISTORY,
+    seed: Annotated[
+        int | None, options.option("N", "Default: today's date in UTC, as YYYYMMDD.")
+    ] = None,
+    out: Annotated[
+        Path | None, options.option("DIR", "Default: a new folder in --history.")
+    ] = None,
 ) -> None:
     """Run the release matrix, and compare each backend with the last night on which it ran."""
     from conformance.api.merging import merge_shards

@@ -2,13 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import flatbuffers
 import numpy as np
-import tflite
 
 from conformance.spec.dtypes import Array
+
+
+@cache
+def schema() -> Any:
+    """The generated classes take a tenth of a second to import, and many runs need none."""
+    import tflite
+
+    return tflite
 
 
 @dataclass(frozen=True)
@@ -16,7 +24,7 @@ class Table:
     """A table of the schema. Fields hold numbers, text, arrays, tables or lists of tables."""
 
     kind: str
-    fields: dict[str, Any]
+    fields: dict[str, object]
 
 
 def _indices(values: Sequence[int]) -> Array:
@@ -26,9 +34,9 @@ def _indices(values: Sequence[int]) -> Array:
 def _write(builder: flatbuffers.Builder, value: Any) -> Any:
     if isinstance(value, Table):
         written = {name: _write(builder, content) for name, content in value.fields.items()}
-        getattr(tflite, f"{value.kind}Start")(builder)
+        getattr(schema(), f"{value.kind}Start")(builder)
         for name, content in written.items():
-            getattr(tflite, f"{value.kind}Add{name}")(builder, content)
+            getattr(schema(), f"{value.kind}Add{name}")(builder, content)
         return builder.EndObject()
     if isinstance(value, list):
         offsets = [_write(builder, item) for item in value]
@@ -55,7 +63,7 @@ class Model:
         return self.graphs[-1]
 
     def to_bytes(self) -> bytes:
-        codes = [getattr(tflite.BuiltinOperator, name) for name in self.opcodes]
+        codes = [getattr(schema().BuiltinOperator, name) for name in self.opcodes]
         root = {
             "Version": 3,
             "OperatorCodes": [
@@ -82,7 +90,7 @@ class Graph:
     def tensor(self, shape: Sequence[int], dtype: str, buffer: int = 0) -> int:
         fields = {
             "Shape": _indices(shape),
-            "Type": getattr(tflite.TensorType, dtype.upper()),
+            "Type": getattr(schema().TensorType, dtype.upper()),
             "Buffer": buffer,
             "Name": f"t{len(self.tensors)}",
         }
@@ -109,21 +117,16 @@ class Graph:
         if opcode not in self.model.opcodes:
             self.model.opcodes.append(opcode)
         output = self.tensor(shape, dtype)
-        fields: dict[str, Any] = {
+        fields: dict[str, object] = {
             "OpcodeIndex": self.model.opcodes.index(opcode),
             "Inputs": _indices(inputs),
             "Outputs": _indices([output]),
         }
         if options:
-            union = (
-                "BuiltinOptions2"
-                if hasattr(tflite.BuiltinOptions2, options.kind)
-                else "BuiltinOptions"
-            )
-            fields |= {
-                f"{union}Type": getattr(getattr(tflite, union), options.kind),
-                union: options,
-            }
+            is_newer = hasattr(schema().BuiltinOptions2, options.kind)
+            union = "BuiltinOptions2" if is_newer else "BuiltinOptions"
+            fields[f"{union}Type"] = getattr(getattr(schema(), union), options.kind)
+            fields[union] = options
         self.operators.append(Table("Operator", fields))
         self.route.append(opcode)
         return output

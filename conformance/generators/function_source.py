@@ -1,19 +1,29 @@
 """Python source that calls a user's function."""
 
-from conformance.generators.program import Program, python_array, python_imports
-from conformance.spec.op import ATTRIBUTES, Op
+from conformance.generators.program import Generator, Program
+from conformance.generators.python_text import python_array, python_imports
+from conformance.spec.op import Op, valid_layer
 
 
-def generate(op: Op) -> Program:
-    names = tuple(reducer.name for reducer in op.reducers)
-    pairs = zip(op.init_arrays, op.accumulators, strict=True)
-    inits = ", ".join(python_array(init.astype(dtype.numpy)) for init, dtype in pairs)
+def _write(op: Op) -> Program:
+    layer = valid_layer(op)
+    names = tuple(operand.reducer.name for operand in layer.operands)
+    inits = [operand.init_array.astype(operand.accumulator.numpy) for operand in layer.operands]
     keywords = {
         "inputs": f"list(arrays[:{len(names)}])",
-        "inits": f"[{inits}]",
-        "reducer": repr(names[0] if op.joint or len(names) == 1 else names),
-        **{key: repr(getattr(op, key)) for key in ATTRIBUTES},
+        "inits": f"[{', '.join(map(python_array, inits))}]",
+        "reducer": repr(names[0] if layer.joint or len(names) == 1 else names),
+        **{key: repr(value) for key, value in op.attributes._asdict().items()},
     }
     lines = "".join(f"        {key}={value},\n" for key, value in keywords.items())
     source = f"def main(kernel, *arrays):\n    return kernel(\n{lines}    )\n"
     return Program(f"{python_imports(source)}\n\n{source}", ".py", "function")
+
+
+CALL = Generator(
+    _write,
+    cannot_express={
+        "signature or no_window or misshapen_padding or C13": "its arguments cannot say this",
+        "select_ge or select_le": "a function is not given this reducer",
+    },
+)

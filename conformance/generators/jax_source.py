@@ -1,7 +1,11 @@
 """Python source for `jax.lax.reduce_window`."""
 
-from conformance.generators.program import Program, python_array, python_imports
-from conformance.spec.op import Op
+from functools import partial
+
+from conformance.generators.program import NEEDS_A_VERIFIER, Generator, Program
+from conformance.generators.python_text import python_array, python_imports
+from conformance.spec.layer import Layer
+from conformance.spec.op import Op, valid_layer
 
 _FUNCTIONS = {
     "add": "lax.add",
@@ -23,45 +27,65 @@ def main({parameters}):
 """
 
 
-def _computation(op: Op) -> str:
-    reducer = op.reducers[0]
-    if op.joint:
-        test = f"a[0] {_COMPARISONS[reducer.compare]} b[0]"
-        if reducer.indexed:
+def _computation(layer: Layer) -> str:
+    reducers = [operand.reducer for operand in layer.operands]
+    if layer.joint:
+        test = f"a[0] {_COMPARISONS[reducers[0].compare]} b[0]"
+        if reducers[0].indexed:
             test = f"({test}) | (a[0] == b[0]) & (a[1] < b[1])"
         return f"lambda a, b: [lax.select({test}, *pair) for pair in zip(a, b)]"
-    calls = (f"{_FUNCTIONS[r.name]}(a[{n}], b[{n}])" for n, r in enumerate(op.reducers))
+    calls = (f"{_FUNCTIONS[r.name]}(a[{n}], b[{n}])" for n, r in enumerate(reducers))
     return f"lambda a, b: [{', '.join(calls)}]"
 
 
-def generate(op: Op, vmap: bool = False) -> Program:
-    inputs = [f"x{n}" for n in range(len(op.types["inputs"]))]
-    arguments = [f"init{n}" for n in range(len(op.types["inits"]))] if op.takes_inits else []
-    inits = arguments if op.takes_inits else list(map(python_array, op.init_arrays))
-    # JAX picks its sum, min and max primitives only for a bare array and a bare function.
-    bare = len(inputs) == len(inits) == len(op.reducers) == 1
-    lines = (
-        [inputs[0], inits[0], _FUNCTIONS[op.reducers[0].name]]
-        if bare
-        else [f"[{', '.join(inputs)}]", f"[{', '.join(inits)}]", _computation(op)]
-    )
-    if "window_dimensions" not in op.omitted:
-        lines.append(f"window_dimensions={op.window_dimensions}")
+def _keywords(op: Op) -> list[str]:
+    attributes, omitted = op.attributes, op.form.omitted
+    keywords = []
+    if "window_dimensions" not in omitted:
+        keywords.append(f"window_dimensions={attributes.window_dimensions}")
     # Old releases have no default for these two.
-    lines += [f"window_strides={op.window_strides}", f"padding={op.padding}"]
-    optional = [key for key in ("base_dilations", "window_dilations") if key not in op.omitted]
-    lines += [f"{key[:-1]}={getattr(op, key)}" for key in optional]
-    parameters = ", ".join(inputs + arguments)
-    source = (
-        f"def {'one_lane' if vmap else 'main'}({parameters}):\n    result = lax.reduce_window(\n"
-        + "".join(f"        {line},\n" for line in lines)
-        + f"    )\n    return {'[result]' if bare else 'result'}\n"
-        + (_VMAP.format(parameters=parameters, inputs=", ".join(inputs)) if vmap else "")
-    )
+    keywords += [f"window_strides={attributes.window_strides}", f"padding={attributes.padding}"]
+    if "base_dilations" not in omitted:
+        keywords.append(f"base_dilation={attributes.base_dilations}")
+    if "window_dilations" not in omitted:
+        keywords.append(f"window_dilation={attributes.window_dilations}")
+    return keywords
+
+
+def _write(op: Op, vmap: bool = False) -> Program:
+    layer, signature = valid_layer(op), op.signature
+    inputs = [f"x{n}" for n in range(len(signature.inputs))]
+    if op.takes_inits:
+        inits = [f"init{n}" for n in range(len(signature.inits))]
+        parameters = ", ".join(inputs + inits)
+    else:
+        inits = [python_array(operand.init_array) for operand in layer.operands]
+        parameters = ", ".join(inputs)
+
+    # JAX picks its sum, min and max primitives only for a bare array and a bare function.
+    bare = len(inputs) == len(inits) == len(layer.operands) == 1
+    if bare:
+        arguments = [inputs[0], inits[0], _FUNCTIONS[layer.operands[0].reducer.name]]
+    else:
+        arguments = [f"[{', '.join(inputs)}]", f"[{', '.join(inits)}]", _computation(layer)]
+    lines = [
+        f"def {'one_lane' if vmap else 'main'}({parameters}):",
+        "    result = lax.reduce_window(",
+        *(f"        {argument}," for argument in arguments + _keywords(op)),
+        "    )",
+        "    return [result]" if bare else "    return result",
+    ]
+    source, route = "\n".join(lines) + "\n", "lax.reduce_window"
+    if vmap:
+        source += _VMAP.format(parameters=parameters, inputs=", ".join(inputs))
+        route = f"vmap > {route}"
     imports = f"import jax\n{python_imports(source)}from jax import lax\n\n\n"
-    route = "vmap > lax.reduce_window" if vmap else "lax.reduce_window"
     return Program(imports + source, ".py", route)
 
 
-def vmapped(op: Op) -> Program:
-    return generate(op, vmap=True)
+_CANNOT_EXPRESS = NEEDS_A_VERIFIER | {
+    "accumulator": "JAX cannot express a wider accumulator",
+    "written_body or written_results or dynamic_shape": "JAX derives the types of body and results",
+}
+PLAIN = Generator(_write, _CANNOT_EXPRESS)
+VMAPPED = Generator(partial(_write, vmap=True), _CANNOT_EXPRESS)

@@ -1,13 +1,17 @@
 """StableHLO and MHLO text, valid or not."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
-from conformance.generators.program import Program
+from conformance.generators.program import NEEDS_A_VERIFIER, Generator, Program
 from conformance.spec.dtypes import DTYPES, Array, parts
-from conformance.spec.op import VECTORS, Op, ValueType
+from conformance.spec.op import Op, valid_layer
 from conformance.spec.reducers import Reducer
+from conformance.spec.signature import ValueType
+from conformance.spec.window import VECTORS
+from conformance.spec.written_op import WrittenOp
 
 Value = tuple[str, ValueType]
 BODY_OPS = {
@@ -104,15 +108,16 @@ class _Block:
 
 
 def _body(op: Op, dialect: str) -> list[str]:
-    block, count = _Block(dialect, "v"), len(op.dtypes)
-    arguments = _named("a", op.types["body_arguments"])
-    left, right = arguments[:count], arguments[count:]
-    if op.signature.body_arguments is not None or op.signature.body_results is not None:
-        results = [block.anything(wanted, arguments) for wanted in op.types["body_results"]]
-    elif op.joint:
-        results = block.pick(op.reducers[0], left, right)
+    block, layer = _Block(dialect, "v"), valid_layer(op)
+    reducers = [operand.reducer for operand in layer.operands]
+    arguments = _named("a", op.signature.body_arguments)
+    left, right = arguments[: len(reducers)], arguments[len(reducers) :]
+    if isinstance(op, WrittenOp) and op.has_written_body:
+        results = [block.anything(wanted, arguments) for wanted in op.signature.body_results]
+    elif layer.joint:
+        results = block.pick(reducers[0], left, right)
     else:
-        results = list(map(block.reduce, op.reducers, left, right))
+        results = list(map(block.reduce, reducers, left, right))
     closing = f'"{dialect}.return"({_names(results)}) : ({_types(results)}) -> ()'
     return [f"^bb0({_declared(arguments)}):", *(f"  {line}" for line in (*block.lines, closing))]
 
@@ -130,18 +135,20 @@ def _attributes(op: Op, dialect: str) -> str:
             return "array<i64>"
         return f"array<i64: {', '.join(map(str, values))}>"
 
-    written = {key: vector(getattr(op, key)) for key in VECTORS}
-    written["padding"] = _dense(np.array(op.padding) if op.padding else np.empty((0, 2)))
-    return ", ".join(f"{key} = {text}" for key, text in written.items() if key not in op.omitted)
+    padding = op.attributes.padding
+    written = {key: vector(getattr(op.attributes, key)) for key in VECTORS}
+    written["padding"] = _dense(np.array(padding) if padding else np.empty((0, 2)))
+    return ", ".join(f"{key} = {written[key]}" for key in written if key not in op.form.omitted)
 
 
-def generate(op: Op, dialect: str = "stablehlo") -> Program:
-    types, block = op.types, _Block(dialect, "init")
-    inputs, results = _named("x", types["inputs"]), _named("r", types["results"])
+def _write(op: Op, dialect: str = "stablehlo") -> Program:
+    types, block = op.signature, _Block(dialect, "init")
+    inputs, results = _named("x", types.inputs), _named("r", types.results)
     if op.takes_inits:
-        inits = _named("init", types["inits"])
+        inits = _named("init", types.inits)
     else:
-        inits = list(map(block.constant, op.init_arrays, types["inits"]))
+        values = [operand.init_array for operand in valid_layer(op).operands]
+        inits = list(map(block.constant, values, types.inits))
     operands = inputs + inits
     assigned = f"{_names(results)} = " if results else ""
     lines = [
@@ -157,5 +164,8 @@ def generate(op: Op, dialect: str = "stablehlo") -> Program:
     return Program(text, ".mlir", f"{dialect}.reduce_window")
 
 
-def mhlo(op: Op) -> Program:
-    return generate(op, "mhlo")
+# For verifiers, which take any op.
+STABLEHLO = Generator(_write)
+MHLO = Generator(partial(_write, dialect="mhlo"))
+# StableHLO for compilers.
+RUNNABLE = Generator(_write, cannot_express=NEEDS_A_VERIFIER)

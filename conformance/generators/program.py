@@ -1,47 +1,37 @@
-"""What a generator gives."""
+"""What a generator is, and what it gives."""
 
-import math
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 
-from conformance.spec.dtypes import Array
+from conformance.spec.conditions import first_reason
+from conformance.spec.op import Op
+
+# A valid op with its types written out may have dynamic sizes, or a body that computes nothing.
+NEEDS_A_VERIFIER = {"signature, not invalid": "only a verifier takes a written-out signature"}
 
 
 @dataclass(frozen=True)
 class Program:
-    """It takes the op's inputs, then its inits if `Op.takes_inits`, and returns the results."""
+    """It is called with the layer's arguments, and returns its results."""
 
     source: str | bytes
     suffix: str
-    route: str
+    route: str  # the ops that it really holds
 
 
-def python_number(number: object) -> str:
-    if isinstance(number, complex):
-        return f"complex({python_number(number.real)}, {python_number(number.imag)})"
-    if isinstance(number, float) and not math.isfinite(number):
-        return str(number).replace("inf", "np.inf").replace("nan", "np.nan")
-    return repr(number)
+@dataclass(frozen=True)
+class Unsupported:
+    reason: str
 
 
-def python_dtype(array: Array) -> str:
-    return "ml_dtypes.bfloat16" if array.dtype.name == "bfloat16" else f'"{array.dtype.name}"'
+@dataclass(frozen=True, eq=False)
+class Generator:
+    """Writes ops in one format."""
 
+    write: Callable[[Op], Program]
+    # The conditions under which it cannot, with the reasons. Every route in the format has these.
+    cannot_express: Mapping[str, str] = field(default_factory=dict)
 
-def python_array(array: Array) -> str:
-    """An expression for the array, given `np` and `ml_dtypes`."""
-
-    def nested(value: object) -> str:
-        return (
-            f"[{', '.join(map(nested, value))}]"
-            if isinstance(value, list)
-            else python_number(value)
-        )
-
-    if array.size == 0:
-        return f"np.zeros({array.shape}, {python_dtype(array)})"
-    return f"np.array({nested(array.tolist())}, {python_dtype(array)})"
-
-
-def python_imports(source: str) -> str:
-    """The imports that `python_array` expressions in the source need."""
-    return ("import ml_dtypes\n" if "ml_dtypes." in source else "") + "import numpy as np\n"
+    def generate(self, op: Op) -> Program | Unsupported:
+        reason = first_reason(self.cannot_express, op)
+        return Unsupported(reason) if reason else self.write(op)

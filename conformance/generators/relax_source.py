@@ -1,12 +1,15 @@
 """Python source that adds a reduce_window function to a Relax module."""
 
-from conformance.generators.program import Program, python_array, python_imports
-from conformance.spec.op import ATTRIBUTES, Op
+from conformance.generators.program import NEEDS_A_VERIFIER, Generator, Program
+from conformance.generators.python_text import python_array, python_imports
+from conformance.spec.layer import Layer
+from conformance.spec.op import Op, valid_layer
+from conformance.spec.operand import Operand
 
 _TEMPLATE = """\
 from tvm import relax
 
-from conformance.backends.runtimes.relax_lowering import {function}
+from conformance.backends.tvm.relax_lowering import {function}
 
 
 def main(builder, name):
@@ -17,43 +20,62 @@ def main(builder, name):
 """
 
 
-def generate(op: Op) -> Program:
-    count = len(op.dtypes)
-    types = [(op.shape, dtype) for dtype in op.dtypes]
-    values = [f"parameters[{n}]" for n in range(2 * count)]
-    if op.takes_inits:
-        types += [((), dtype) for dtype in op.dtypes]
-    else:
-        values[count:] = [
-            f"relax.const({python_array(a)}, {a.dtype.name!r})" for a in op.init_arrays
-        ]
-    for n, (dtype, wide) in enumerate(zip(op.dtypes * 2, op.accumulators * 2, strict=True)):
-        if dtype != wide:
-            values[n] = f"builder.emit(relax.op.astype({values[n]}, {wide.name!r}))"
-    if op.joint:
-        operands = f"[{', '.join(values[:2])}], [{', '.join(values[2:])}]"
-        results = [f"*select_window(builder, {operands}, {op.reducers[0].compare!r}, **window)"]
-    else:
-        results = [
-            f"reduce_window(builder, {values[n]}, {values[count + n]}, {reducer.name!r}, **window)"
-            for n, reducer in enumerate(op.reducers)
-        ]
+def _widened(value: str, operand: Operand) -> str:
+    if operand.accumulator == operand.dtype:
+        return value
+    return f"builder.emit(relax.op.astype({value}, {operand.accumulator.name!r}))"
+
+
+def _results(layer: Layer) -> list[str]:
+    inputs, inits = [], []
+    for n, operand in enumerate(layer.operands):
+        init = f"relax.const({python_array(operand.init_array)}, {operand.dtype.name!r})"
+        if layer.takes_inits:
+            init = f"parameters[{len(layer.operands) + n}]"
+        inputs.append(_widened(f"parameters[{n}]", operand))
+        inits.append(_widened(init, operand))
+    if layer.joint:
+        pairs = f"[{', '.join(inputs)}], [{', '.join(inits)}]"
+        comparison = layer.operands[0].reducer.compare
+        return [f"*select_window(builder, {pairs}, {comparison!r}, **window)"]
+    return [
+        f"reduce_window(builder, {data}, {init}, {operand.reducer.name!r}, **window)"
+        for data, init, operand in zip(inputs, inits, layer.operands, strict=True)
+    ]
+
+
+def _route(layer: Layer) -> str:
+    if 0 in layer.window.output_shape:
+        return "zeros"
+    edges = [edge for axis in layer.window.axes for edge in (axis.low, axis.high)]
+    is_used = {
+        "astype": any(operand.accumulator != operand.dtype for operand in layer.operands),
+        "dilate": layer.window.has_holes,
+        "pad": any(edge > 0 for edge in edges),
+        "crop": any(edge < 0 for edge in edges),
+    }
+    reducers = "+".join(dict.fromkeys(operand.reducer.name for operand in layer.operands))
+    return " > ".join([*(step for step in is_used if is_used[step]), "sliding_window", reducers])
+
+
+def _write(op: Op) -> Program:
+    layer = valid_layer(op)
     source = _TEMPLATE.format(
-        function="select_window" if op.joint else "reduce_window",
+        function="select_window" if layer.joint else "reduce_window",
         parameters=", ".join(
             f'relax.Var("x{n}", relax.TensorType({shape}, "{dtype.name}"))'
-            for n, (shape, dtype) in enumerate(types)
+            for n, (dtype, shape) in enumerate(layer.argument_types)
         ),
-        window={key: getattr(op, key) for key in ATTRIBUTES},
-        results=", ".join(results),
+        window=layer.attributes._asdict(),
+        results=", ".join(_results(layer)),
     )
-    steps = {
-        "astype": op.accumulators != op.dtypes,
-        "dilate": not op.at_default("base_dilations"),
-        "pad": any(max(pair) > 0 for pair in op.padding),
-        "crop": any(min(pair) < 0 for pair in op.padding),
-        "sliding_window": True,
-        "+".join(dict.fromkeys(reducer.name for reducer in op.reducers)): True,
-    }
-    route = "zeros" if 0 in op.output_shape else " > ".join(s for s, used in steps.items() if used)
-    return Program(python_imports(source) + source, ".py", route)
+    return Program(python_imports(source) + source, ".py", _route(layer))
+
+
+RELAX = Generator(
+    _write,
+    cannot_express={
+        **NEEDS_A_VERIFIER,
+        "invalid": "Relax has no reduce_window op that could be asked to refuse",
+    },
+)

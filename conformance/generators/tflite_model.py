@@ -1,23 +1,30 @@
 """TFLite models around the builtin REDUCE_WINDOW and around STABLEHLO_REDUCE_WINDOW."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
-import tflite
 
-from conformance.generators.flatbuffer import Graph, Model, Table
-from conformance.generators.program import Program
+from conformance.generators.flatbuffer import Graph, Model, Table, schema
+from conformance.generators.program import NEEDS_A_VERIFIER, Generator, Program
 from conformance.spec.dtypes import Array
-from conformance.spec.op import ATTRIBUTES, Op
+from conformance.spec.layer import InitAs
+from conformance.spec.op import Op, valid_layer
 
-# For each reducer: the builtin's ReduceWindowFunction, and the op in the other kernel's body.
+
+class Function(NamedTuple):
+    builtin: str  # a ReduceWindowFunction
+    body: str  # the op in the body of STABLEHLO_REDUCE_WINDOW
+
+
 FUNCTIONS = {
-    "add": ("ADD", "STABLEHLO_ADD"),
-    "mul": ("MUL", "STABLEHLO_MULTIPLY"),
-    "min": ("MINIMUM", "STABLEHLO_MINIMUM"),
-    "max": ("MAXIMUM", "STABLEHLO_MAXIMUM"),
-    "and": ("ALL", "LOGICAL_AND"),
-    "or": ("ANY", "LOGICAL_OR"),
+    "add": Function("ADD", "STABLEHLO_ADD"),
+    "mul": Function("MUL", "STABLEHLO_MULTIPLY"),
+    "min": Function("MINIMUM", "STABLEHLO_MINIMUM"),
+    "max": Function("MAXIMUM", "STABLEHLO_MAXIMUM"),
+    "and": Function("ALL", "LOGICAL_AND"),
+    "or": Function("ANY", "LOGICAL_OR"),
 }
 _BITWISE = {"and": "STABLEHLO_AND", "or": "STABLEHLO_OR"}  # the LOGICAL ops are for bool alone
 
@@ -32,9 +39,10 @@ def _edges(graph: Graph, op: Op, data: int, init: int, dtype: str) -> int:
     def int32(values: Sequence[object]) -> int:
         return graph.constant(np.array(values, np.int32))
 
-    axes = op.axes
-    if any(axis.base_dilation > 1 for axis in axes):
-        inputs = [data, int32(op.base_dilations), init]
+    window = valid_layer(op).window
+    axes = window.axes
+    if window.has_holes:
+        inputs = [data, int32(window.attributes.base_dilations), init]
         data = graph.apply(
             "DILATE", inputs, [a.dilated for a in axes], dtype, Table("DilateOptions", {})
         )
@@ -42,10 +50,15 @@ def _edges(graph: Graph, op: Op, data: int, init: int, dtype: str) -> int:
     starts = [min(size, max(0, -axis.low)) for axis, size in zip(axes, grown, strict=True)]
     final = [max(0, axis.padded) for axis in axes]
     pads = [(max(0, axis.low), max(0, axis.high)) for axis in axes]
-    if np.any(op.padding) and (dtype == "float64" or op.rank > 5):  # past PADV2 and SLICE
+    beyond_padv2_and_slice = dtype == "float64" or window.rank > 5
+    if window.pads_or_crops and beyond_padv2_and_slice:
         lows = [low - start for (low, _), start in zip(pads, starts, strict=True)]
         highs = [size - a.dilated - low for a, size, low in zip(axes, final, lows, strict=True)]
-        edges = {"EdgePaddingLow": lows, "EdgePaddingHigh": highs, "InteriorPadding": [0] * op.rank}
+        edges = {
+            "EdgePaddingLow": lows,
+            "EdgePaddingHigh": highs,
+            "InteriorPadding": [0] * len(axes),
+        }
         options = Table("StablehloPadOptions", {key: _int64(v) for key, v in edges.items()})
         return graph.apply("STABLEHLO_PAD", [data, init], final, dtype, options)
     if np.any(pads):
@@ -59,63 +72,84 @@ def _edges(graph: Graph, op: Op, data: int, init: int, dtype: str) -> int:
 
 
 def _builtin(graph: Graph, op: Op, n: int, data: int, init: int) -> int:
-    dtype, fill = op.accumulators[n], init
-    if op.init_as == "vector" and not (
-        op.at_default("base_dilations") and op.at_default("padding")
-    ):
+    layer, attributes = valid_layer(op), op.attributes
+    operand, fill = layer.operands[n], init
+    if op.form.init_as == InitAs.VECTOR and (layer.window.has_holes or layer.window.pads_or_crops):
         # REDUCE_WINDOW takes an init of shape [1], but DILATE and STABLEHLO_PAD need rank 0.
-        fill = graph.constant(op.init_arrays[n].astype(dtype.numpy))
-    data = _edges(graph, op, data, fill, dtype.name)
-    vectors = (op.window_dimensions, op.window_strides, op.window_dilations)
-    function = getattr(tflite.ReduceWindowFunction, FUNCTIONS[op.reducers[n].name][0])
+        fill = graph.constant(operand.init_array.astype(operand.accumulator.numpy))
+    data = _edges(graph, op, data, fill, operand.accumulator.name)
+    vectors = attributes.window_dimensions, attributes.window_strides, attributes.window_dilations
+    function = getattr(schema().ReduceWindowFunction, FUNCTIONS[operand.reducer.name].builtin)
     return graph.apply(
         "REDUCE_WINDOW",
         [data, init, *(graph.constant(_int64(vector)) for vector in vectors)],
-        op.output_shape,
-        op.types["results"][n].dtype.name,
+        layer.window.output_shape,
+        op.signature.results[n].dtype.name,
         Table("ReduceWindowOptions", {"ReduceFunction": function}),
     )
 
 
 def _stablehlo(graph: Graph, op: Op, n: int, data: int, init: int) -> int:
-    body, dtype = graph.model.graph(), op.accumulators[n].name
+    layer, body = valid_layer(op), graph.model.graph()
+    reducer, dtype = layer.operands[n].reducer.name, layer.operands[n].accumulator.name
     pair = [body.input((), dtype), body.input((), dtype)]
-    reducer = op.reducers[n].name
     bitwise = reducer in _BITWISE and dtype != "bool"
-    opcode = _BITWISE[reducer] if bitwise else FUNCTIONS[reducer][1]
+    opcode = _BITWISE[reducer] if bitwise else FUNCTIONS[reducer].body
     body.outputs.append(body.apply(opcode, pair, (), dtype))
     fields: dict[str, object] = {
-        key.title().replace("_", ""): _int64(getattr(op, key))
-        for key in ATTRIBUTES
-        if key not in op.omitted
+        key.title().replace("_", ""): _int64(values)
+        for key, values in op.attributes._asdict().items()
+        if key not in op.form.omitted
     }
     fields["BodySubgraphIndex"] = len(graph.model.graphs) - 1
-    options = Table("StablehloReduceWindowOptions", fields)
-    result = op.types["results"][n].dtype.name
-    return graph.apply("STABLEHLO_REDUCE_WINDOW", [data, init], op.output_shape, result, options)
+    return graph.apply(
+        "STABLEHLO_REDUCE_WINDOW",
+        [data, init],
+        layer.window.output_shape,
+        op.signature.results[n].dtype.name,
+        Table("StablehloReduceWindowOptions", fields),
+    )
 
 
-def _generate(op: Op, reduce: Callable[[Graph, Op, int, int, int], int]) -> Program:
+def _write(op: Op, reduce: Callable[[Graph, Op, int, int, int], int]) -> Program:
     """Both kernels take one operand, so each operand gets an op of its own."""
-    model = Model()
+    layer, model = valid_layer(op), Model()
     graph = model.graph()
-    inputs = [graph.input(op.shape, dtype.name) for dtype in op.dtypes]
-    init_shape = (1,) if op.init_as == "vector" else ()
+    inputs = [graph.input(shape, dtype.name) for dtype, shape in layer.input_types]
+    init_shape = (1,) if op.form.init_as == InitAs.VECTOR else ()
     if op.takes_inits:
-        inits = [graph.input((), init.dtype.name) for init in op.types["inits"]]
+        inits = [graph.input((), init.dtype.name) for init in op.signature.inits]
     else:
-        inits = [graph.constant(init.reshape(init_shape)) for init in op.init_arrays]
-    for n, (data, init) in enumerate(zip(inputs, inits, strict=True)):
-        if op.accumulators[n] != op.dtypes[n]:
-            data = graph.apply("CAST", [data], op.shape, op.accumulators[n].name)
-            init = graph.apply("CAST", [init], init_shape, op.accumulators[n].name)
+        inits = [graph.constant(x.init_array.reshape(init_shape)) for x in layer.operands]
+    for n, (operand, data, init) in enumerate(zip(layer.operands, inputs, inits, strict=True)):
+        if operand.accumulator != operand.dtype:
+            wide = operand.accumulator.name
+            data = graph.apply("CAST", [data], layer.window.input_shape, wide)
+            init = graph.apply("CAST", [init], init_shape, wide)
         graph.outputs.append(reduce(graph, op, n, data, init))
     return Program(model.to_bytes(), ".tflite", " > ".join(dict.fromkeys(graph.route)))
 
 
-def builtin(op: Op) -> Program:
-    return _generate(op, _builtin)
-
-
-def stablehlo(op: Op) -> Program:
-    return _generate(op, _stablehlo)
+_NEITHER_CAN_EXPRESS = NEEDS_A_VERIFIER | {
+    "logaddexp or argmax or argmin or select_ge or select_le": "our models have a body of one op",
+    "C3, accumulator": "the CAST to the accumulator's type would mend the init",
+    "written_body or dynamic_shape": "our models do not state this signature",
+    "C1 or C2 or C13 or C14 or C15": "our models derive each op's types from its one operand",
+}
+BUILTIN = Generator(
+    partial(_write, reduce=_builtin),
+    cannot_express={
+        **_NEITHER_CAN_EXPRESS,
+        "bitwise_and or bitwise_or": "the builtin has only the logical ALL and ANY",
+        "base_dilation > 2147483647": "DILATE takes 32-bit numbers",
+        "C8 or C9 or C12 or no_window": "the builtin has no such attribute to get wrong",
+    },
+)
+STABLEHLO = Generator(
+    partial(_write, reduce=_stablehlo),
+    cannot_express={
+        **_NEITHER_CAN_EXPRESS,
+        "misshapen_padding": "a model's padding is a flat list",
+        "empty_attribute": "in a model, an empty attribute means an omitted one",
+    },
+)

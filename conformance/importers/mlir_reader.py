@@ -14,11 +14,11 @@ import numpy as np
 from jaxlib.mlir import ir
 from jaxlib.mlir.dialects import stablehlo
 
-from conformance.backends.runtimes.mlir_values import evaluate, new_context
+from conformance.backends.stablehlo.values import evaluate, new_context
 from conformance.importers.bodies import Tree, reducer_of
-from conformance.importers.found import Found
+from conformance.importers.found import Finds, Found, Unreadable
 from conformance.spec.dtypes import SPELLINGS, Array, DType, format_value
-from conformance.spec.op import ATTRIBUTES
+from conformance.spec.window import ATTRIBUTES
 
 # A value is a constant (a function that computes it), a result of a found op, or unknown.
 Value = Callable[[], Array] | tuple[Found, int] | None
@@ -201,7 +201,7 @@ def _pieces(text: str, separator: str) -> list[str]:
     return [piece for piece in pieces if piece.strip()]
 
 
-def _find(source: str | bytes, context: Any) -> list[Found]:
+def _find(source: str | bytes, context: Any) -> Finds:
     try:
         module = _parse(source, context)
     except (ir.MLIRError, ValueError) as error:
@@ -209,13 +209,13 @@ def _find(source: str | bytes, context: Any) -> list[Found]:
         functions = _pieces(source, r"^(?=func\.func)") if isinstance(source, str) else []
         if len(functions) > 1 and "call @" not in str(source):
             return [found for function in functions for found in _find(function, context)]
-        cause = re.search(r'error: (?:"-":(\d+):\d+: )?(.*)', str(error))
-        where = f"line {cause[1]}" if cause and cause[1] else "the file"
-        return [Found(where, obstacle=f"MLIR cannot read it: {cause[2] if cause else error}"[:200])]
-    return _Walk(module).found
+        diagnostic = re.search(r'error: (?:"-":(\d+):\d+: )?(.*)', str(error))
+        line, cause = diagnostic.groups() if diagnostic else (None, str(error))
+        return [Unreadable(f"MLIR cannot read it: {cause}"[:200], int(line) if line else None)]
+    return list(_Walk(module).found)
 
 
-def read(content: bytes) -> list[Found]:
+def read(content: bytes) -> Finds:
     sources: Sequence[str | bytes] = [content]
     if not content.startswith(b"ML\xefR"):
         sources = _pieces(_plain_syntax(content.decode("utf-8-sig", "replace")), r"^// -{5}\s*?$")

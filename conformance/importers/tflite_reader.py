@@ -8,9 +8,9 @@ import numpy as np
 import tflite
 
 from conformance.generators.tflite_model import FUNCTIONS
-from conformance.importers.found import Found
+from conformance.importers.found import Finds, Found, Unreadable
 from conformance.spec.dtypes import DTYPES, Array, DType, format_value
-from conformance.spec.op import ATTRIBUTES
+from conformance.spec.window import ATTRIBUTES
 
 _OPCODES: dict[int, str] = {
     code: name for name, code in vars(tflite.BuiltinOperator).items() if name.isupper()
@@ -66,27 +66,27 @@ class _Model:
         for number in range(self.model.SubgraphsLength()):
             graph = self.model.Subgraphs(number)
             for position in range(graph.OperatorsLength()):
-                op = graph.Operators(position)
-                found = Found(f"op {position}" + f" of subgraph {number}" * bool(number))
-                if (opcode := self.opcode(op)) in _RELATIVES:
-                    found.obstacle = (
-                        f"{opcode} is an op of its own; import the model's source instead"
-                    )
-                elif opcode.endswith("REDUCE_WINDOW"):
-                    try:
-                        self.describe(
-                            op, [graph.Tensors(n) for n in op.InputsAsNumpy().tolist()], found
-                        )
-                    except ValueError as error:
-                        found.obstacle = str(error)
-                if found.obstacle or found.fields:
+                where = f"op {position} of subgraph {number}" if number else f"op {position}"
+                if found := self.examine(graph, graph.Operators(position), where):
                     yield found
 
-    def describe(self, op: Any, tensors: list[Any], found: Found) -> None:
+    def examine(self, graph: Any, op: Any, where: str) -> Found | None:
+        opcode = self.opcode(op)
+        if opcode in _RELATIVES:
+            cause = f"{opcode} is an op of its own; import the model's source instead"
+            return Found(where, obstacle=cause)
+        if not opcode.endswith("REDUCE_WINDOW"):
+            return None
+        try:
+            return self.describe(op, [graph.Tensors(n) for n in op.InputsAsNumpy().tolist()], where)
+        except ValueError as error:
+            return Found(where, obstacle=str(error))
+
+    def describe(self, op: Any, tensors: list[Any], where: str) -> Found:
         builtin = self.opcode(op) == "REDUCE_WINDOW"
         if len(tensors) != (5 if builtin else 2):
             raise ValueError(f"it has {len(tensors)} inputs, which TFLite's kernel does not take")
-        fields = {"dtype": _dtype(tensors[0]).name, "shape": _shape(tensors[0])}
+        fields: dict[str, object] = {"dtype": _dtype(tensors[0]).name, "shape": _shape(tensors[0])}
         fields |= self.builtin(op, tensors[2:]) if builtin else self.stablehlo(op)
         if builtin and fields["reducer"] in ("and", "or") and fields["dtype"] != "bool":
             raise ValueError("ALL and ANY on numbers are logical, and a case's are bitwise")
@@ -97,13 +97,13 @@ class _Model:
                 "init": format_value(init.reshape(())),
                 "init_as": "vector" if init.ndim else "constant",
             }
-        found.fields, found.inputs = fields, [self.constant(tensors[0])]
+        return Found(where, fields, inputs=[self.constant(tensors[0])])
 
-    def builtin(self, op: Any, tensors: list[Any]) -> dict[str, Any]:
+    def builtin(self, op: Any, tensors: list[Any]) -> dict[str, object]:
         function = _options(op, "ReduceWindowOptions").ReduceFunction()
         if function not in _BY_FUNCTION:
             raise ValueError(f"its reduce function {function} is unsupported")
-        fields: dict[str, Any] = {"reducer": _BY_FUNCTION[function]}
+        fields: dict[str, object] = {"reducer": _BY_FUNCTION[function]}
         for key, tensor in zip(
             ("window_dimensions", "window_strides", "window_dilations"), tensors, strict=True
         ):
@@ -112,7 +112,7 @@ class _Model:
             fields[key] = values.tolist()
         return fields
 
-    def stablehlo(self, op: Any) -> dict[str, Any]:
+    def stablehlo(self, op: Any) -> dict[str, object]:
         options = _options(op, "StablehloReduceWindowOptions")
         body = self.model.Subgraphs(options.BodySubgraphIndex())
         ops = [body.Operators(n) for n in range(body.OperatorsLength())]
@@ -123,7 +123,7 @@ class _Model:
             or set(ops[0].InputsAsNumpy()) != set(body.InputsAsNumpy())
         ):
             raise ValueError(f"its body ({', '.join(names)}) is not one of the reducers")
-        fields: dict[str, Any] = {"reducer": _BY_BODY[names[0]]}
+        fields: dict[str, object] = {"reducer": _BY_BODY[names[0]]}
         for key in ATTRIBUTES:
             values = getattr(options, f"{key.title().replace('_', '')}AsNumpy")()
             if np.ndim(values) and values.size:
@@ -131,8 +131,8 @@ class _Model:
         return fields
 
 
-def read(content: bytes) -> list[Found]:
+def read(content: bytes) -> Finds:
     try:
         return list(_Model(content).found())
     except (struct.error, TypeError, ValueError, AttributeError, OverflowError) as error:
-        return [Found("the file", obstacle=f"it is cut short or damaged ({error})")]
+        return [Unreadable(f"it is cut short or damaged ({error})")]

@@ -1,6 +1,5 @@
 """The data behind the page's window inspector."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +9,10 @@ from conformance.errors import InputError
 from conformance.records.row import Row
 from conformance.runner.rows import kept_outputs
 from conformance.spec.dtypes import format_value
+from conformance.spec.folding import sources
 from conformance.spec.judge import Oracle, Place
-from conformance.spec.op import Op
+from conformance.spec.layer import Layer
 from conformance.spec.verdict import Status
-from conformance.spec.windows import sources
 from conformance.suite.case import Case
 
 _ELEMENTS = 12
@@ -53,7 +52,7 @@ class _Answers:
     def __init__(self, case: Case, oracle: Oracle, row: Row) -> None:
         self._row, self._oracle = row, oracle
         self._outputs = oracle.reference if row.exact else kept_outputs(row, case)
-        self.flagged = _flagged_place(case.op, row)
+        self.flagged = _flagged_place(case.layer, row)
         self.wrong: set[Place] = set()
         if row.status == Status.MISMATCH and self.flagged:
             self.wrong.add(self.flagged)
@@ -78,13 +77,13 @@ class _Answers:
         return Answer(row.target, value, "wrong" if place in self.wrong else "allowed")
 
 
-def _flagged_place(op: Op, row: Row) -> Place | None:
+def _flagged_place(layer: Layer, row: Row) -> Place | None:
     if row.index is None:
         return None
-    shape = op.output_shape
+    shape = layer.result_shape
     pairs = zip(row.index, shape, strict=False)
     inside = len(row.index) == len(shape) and all(0 <= at < size for at, size in pairs)
-    if not inside or not 0 <= row.operand < len(op.dtypes):
+    if not inside or not 0 <= row.operand < len(layer.operands):
         raise InputError(f"the stored row of {row.case!r} is damaged: it points past the result")
     return Place(row.operand, int(np.ravel_multi_index(row.index, shape)) if shape else 0)
 
@@ -93,8 +92,8 @@ def inspection(case: Case, rows: list[Row]) -> Inspection | None:
     """The first wrong elements of a case, with every backend's value for each."""
     if all(row.index is None for row in rows):
         return None
-    op = case.op
-    oracle = Oracle(op, case.inputs())
+    layer = case.layer
+    oracle = Oracle(layer, case.inputs())
     backends = [_Answers(case, oracle, row) for row in rows]
     wrong = {place for backend in backends for place in backend.wrong}
     flagged = [backend.flagged for backend in backends if backend.flagged]
@@ -103,11 +102,11 @@ def inspection(case: Case, rows: list[Row]) -> Inspection | None:
     def element(place: Place) -> Element:
         answers = [backend.at(place) for backend in backends]
         answers.sort(key=lambda a: (a.badge != "wrong", a.badge == Status.UNSUPPORTED, a.target))
-        index = [int(at) for at in np.unravel_index(place.element, op.output_shape)]
+        index = [int(at) for at in np.unravel_index(place.element, layer.result_shape)]
         return Element(place.operand, index, oracle.describe(*place), answers)
 
     return Inspection(
-        axes=[axis._asdict() for axis in op.axes],
+        axes=[axis._asdict() for axis in layer.window.axes],
         operands=_inputs(case, chosen),
         wrong=len(wrong),
         elements=[element(place) for place in chosen],
@@ -115,14 +114,14 @@ def inspection(case: Case, rows: list[Row]) -> Inspection | None:
 
 
 def _inputs(case: Case, chosen: list[Place]) -> list[Input]:
-    op = case.op
-    if math.prod(op.shape) <= _WHOLE_INPUT:
-        shown = list(range(math.prod(op.shape)))
+    layer = case.layer
+    if layer.input_size <= _WHOLE_INPUT:
+        shown = list(range(layer.input_size))
     else:
-        windows = (sources(op, place.element) for place in chosen)
+        windows = (sources(layer.window, place.element) for place in chosen)
         shown = sorted({int(at) for each in windows for at in each[each >= 0][:_WINDOW_VALUES]})
-    columns = zip(op.dtypes, op.reducers, op.inits, case.inputs(), strict=True)
-    return [
-        Input(f"{dtype.name} {reducer.name}", init, {n: format_value(x.flat[n]) for n in shown})
-        for dtype, reducer, init, x in columns
-    ]
+    inputs = []
+    for operand, array in zip(layer.operands, case.inputs(), strict=True):
+        values = {at: format_value(array.flat[at]) for at in shown}
+        inputs.append(Input(f"{operand.dtype.name} {operand.reducer.name}", operand.init, values))
+    return inputs

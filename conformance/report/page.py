@@ -2,7 +2,6 @@
 
 import base64
 import gzip
-import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -61,9 +60,9 @@ def _inspect_cases(overview: Overview) -> Iterator[tuple[str, Inspection | None]
         rows[row.case].append(row)
     cases = overview.folder.cases.read(names).values()
     budget = _INSPECTED_ELEMENTS
-    for case in sorted(cases, key=lambda case: math.prod(case.op.shape)):
+    for case in sorted(cases, key=lambda case: case.layer.input_size):
         if budget > 0:
-            budget -= math.prod(case.op.shape)
+            budget -= case.layer.input_size
             yield f"case:{case.name}", inspection(case, rows[case.name])
 
 

@@ -6,7 +6,7 @@ import msgspec
 import pandas as pd
 
 from conformance.records.row import Row
-from conformance.spec.op import ATTRIBUTES
+from conformance.spec.window import ATTRIBUTES
 
 COLUMNS = (
     *("case", "backend", "version", "status", "kind", "known_issue"),

@@ -1,6 +1,5 @@
 """Grouping cases by program, and programs into batches."""
 
-import math
 from collections.abc import Callable, Iterable, Iterator
 
 from conformance.backends.backend import Backend
@@ -31,8 +30,8 @@ def batches(
             continue
         batch.append(Job(sharing))
         programs += 1
-        elements += math.prod(first.op.shape) * len(sharing)
-        if programs >= max(backend.batch, _UNBATCHED) or elements > _BATCH_ELEMENTS:
+        elements += first.layer.input_size * len(sharing)
+        if programs >= max(backend.route.batch, _UNBATCHED) or elements > _BATCH_ELEMENTS:
             yield batch
             batch, programs, elements = [], 0, 0
     if batch:

@@ -13,7 +13,7 @@ from packaging.version import Version
 from platformdirs import user_cache_path
 from uv import find_uv_bin
 
-from conformance.backends.backend import Backend
+from conformance.backends.route import Installation
 from conformance.errors import StartError
 from conformance.runner.pip_config import PipConfig
 from conformance.runner.server import die_with_parent
@@ -22,33 +22,23 @@ from conformance.runner.server import die_with_parent
 _COMPILED = "numpy,scipy,ml_dtypes,jaxlib,apache-tvm,grpcio,h5py"
 
 
-def interpreter(backend: Backend) -> str:
-    """The Python that has the backend's release, installed first if need be."""
-    release = _newest(backend) if backend.release == "latest" else backend.release
-    requirements = _requirements(backend, release)
+def interpreter(installation: Installation, release: str) -> str:
+    """The Python that has that release, installed first if need be."""
+    if release == "latest":
+        release = _newest(installation.distribution)
+    requirements = [*installation.requirements(release), "numpy", "ml_dtypes"]
     recipe = " ".join([*requirements, *PipConfig().sources])
     digest = hashlib.sha256(recipe.encode()).hexdigest()[:8]
     cache = Path(
         os.environ.get("CONFORMANCE_CACHE") or user_cache_path("reduce-window-conformance")
     )
-    folder = cache.absolute() / f"{_distribution(backend)}-{release}-{digest}"
+    folder = cache.absolute() / f"{installation.distribution}-{release}-{digest}"
     cache.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{folder}.lock"):
         if not ((folder / "complete").exists() and (folder / "bin/python").exists()):
             _install(folder, requirements)
             (folder / "complete").touch()
     return str(folder / "bin/python")
-
-
-def _distribution(backend: Backend) -> str:
-    return re.split(r"[\[{]", backend.packages[0])[0]
-
-
-def _requirements(backend: Backend, release: str) -> list[str]:
-    requirements = [package.format(f"=={release}") for package in backend.packages]
-    if _distribution(backend) == "jax" and Version(release) < Version("0.4.26"):
-        requirements += ["numpy<2", "scipy<1.13"]  # their metadata allows releases that break them
-    return [*requirements, "numpy", "ml_dtypes"]
 
 
 def _uv(*arguments: str | Path, stdin: str = "") -> subprocess.CompletedProcess[str]:
@@ -66,17 +56,18 @@ def _pythons() -> list[str]:
     """This interpreter first; a release may need an older or a newer one."""
     pyenv = Path(os.environ.get("PYENV_ROOT", "~/.pyenv")).expanduser()
     found = [sys.executable]
-    for minor in sorted(range(9, 16), key=lambda minor: abs(minor - 0.1 - sys.version_info.minor)):
-        if minor != sys.version_info.minor:
-            installed = [str(path) for path in pyenv.glob(f"versions/3.{minor}.*/bin/python")]
-            found += (
-                installed[:1] or _uv("python", "find", "--system", f"3.{minor}").stdout.splitlines()
-            )
+    ours = sys.version_info.minor
+    others = [minor for minor in range(9, 16) if minor != ours]
+    for minor in sorted(others, key=lambda minor: (abs(minor - ours), -minor)):  # nearest first
+        installed = [str(path) for path in pyenv.glob(f"versions/3.{minor}.*/bin/python")]
+        if not installed:
+            installed = _uv("python", "find", "--system", f"3.{minor}").stdout.splitlines()
+        found += installed[:1]
     return found
 
 
-def _newest(backend: Backend) -> str:
-    name, releases, reason = _distribution(backend), [], ""
+def _newest(name: str) -> str:
+    releases, reason = [], ""
     for python in _pythons():
         options = ("--no-deps", "--no-header", "--only-binary=:all:", *PipConfig().arguments)
         resolved = _uv("pip", "compile", "-", "--python", python, *options, stdin=name)

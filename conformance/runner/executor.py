@@ -9,7 +9,7 @@ from typing import Protocol
 
 from conformance.backends.backend import Backend
 from conformance.errors import StartError
-from conformance.generators.program import Program
+from conformance.generators.program import Program, Unsupported
 from conformance.records.row import Death, Stage
 from conformance.runner.attempt import Attempt, Ending
 from conformance.runner.pool import Pool
@@ -62,7 +62,7 @@ class LocalExecutor:
             except DiedError as death:
                 if kills == _KILLS_SURVIVED:
                     raise StartError(str(death)) from None
-        return self.pool.versions[backend.spec]
+        return self.pool.versions[backend.choice.spec]
 
     def close(self) -> None:
         self.pool.close()
@@ -76,8 +76,15 @@ class LocalExecutor:
         return Attempt(Ending.RAN)
 
     def execute(self, backend: Backend, jobs: list[Job]) -> Attempts:
-        work = [(job, backend.generate(job.cases[0].op)) for job in jobs]
-        if backend.batch > 1:
+        work = []
+        for job in jobs:
+            program = backend.program(job.cases[0].op)
+            if isinstance(program, Unsupported):
+                unsupported = Attempt(Ending.UNSUPPORTED, detail=program.reason)
+                yield from ((case.name, unsupported) for case in job.cases)
+            else:
+                work.append((job, program))
+        if work and backend.route.batch > 1:
             yield from self._together(backend, work)
         else:
             for job, program in work:
@@ -173,12 +180,11 @@ class LocalExecutor:
         """A refusal counts only if the backend takes the same case once it is made valid."""
         if refusal.raised == Reply.BAD_RESULT:  # the complaint is ours: the backend made none
             return replace(refusal, ending=Ending.RAN)
-        twin = case.valid_twin()
-        if limit := backend.limit_on(twin.op):
-            return replace(refusal, ending=Ending.UNSUPPORTED, detail=limit)
-        (control,) = self._compile_and_run(backend, Job([twin]), backend.generate(twin.op))
+        ((_, control),) = self.execute(backend, [Job([case.valid_twin()])])
         if control.ending.accepted:
             return replace(refusal, ending=Ending.REFUSED)
+        if control.ending == Ending.UNSUPPORTED:
+            return replace(refusal, ending=Ending.UNSUPPORTED, detail=control.detail)
         return replace(control, on_valid_twin=True)
 
 
@@ -191,7 +197,7 @@ def _failure(error: RaisedError | DiedError, backend: Backend, route: str, stage
     if isinstance(error, DiedError):
         died = Attempt(Ending.DIED, route, stage=stage, detail=message)
         return replace(died, death=error.death, signal=error.signal, stderr=error.stderr)
-    for text, limit in backend.refusals.items():
+    for text, limit in backend.route.refusals.items():
         if text in message:
             return Attempt(Ending.UNSUPPORTED, route, stage=stage, detail=limit)
     declined = error.reply == Reply.NOT_IMPLEMENTED and not backend.built_in

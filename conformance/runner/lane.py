@@ -7,7 +7,6 @@ from typing import NamedTuple
 from conformance.backends.backend import Backend
 from conformance.errors import StartError, describe_harness_error
 from conformance.records.row import Row
-from conformance.runner.attempt import Attempt, Ending
 from conformance.runner.executor import Executor, Job
 from conformance.runner.rows import judge, to_row
 from conformance.spec.differences import Kind
@@ -34,21 +33,11 @@ class Lane:
             self.failure = str(error)
 
     def run(self, jobs: list[Job], tolerated: Collection[Kind]) -> Iterator[Result]:
-        for case, attempt in self._attempts(jobs):
+        cases = {case.name: case for job in jobs for case in job.cases}
+        for name, attempt in self.executor.execute(self.backend, jobs):
+            case = cases[name]
             verdict = judge(case, attempt, tolerated)
             yield Result(case, to_row(case, self.backend, self.version or "", attempt, verdict))
-
-    def _attempts(self, jobs: list[Job]) -> Iterator[tuple[Case, Attempt]]:
-        runnable = []
-        for job in jobs:
-            if limit := self.backend.limit_on(job.cases[0].op):
-                yield from ((case, Attempt(Ending.UNSUPPORTED, detail=limit)) for case in job.cases)
-            else:
-                runnable.append(job)
-        if runnable:
-            cases = {case.name: case for job in runnable for case in job.cases}
-            for name, attempt in self.executor.execute(self.backend, runnable):
-                yield cases[name], attempt
 
     def run_to_the_end(self, jobs: list[Job], tolerated: Collection[Kind]) -> Iterator[Result]:
         """As `run`, but an error of ours costs only its own case, and makes the run incomplete."""
@@ -63,7 +52,7 @@ class Lane:
         except Exception as error:
             for name, job in left.items():
                 if alone:
-                    where = f"{self.backend.label}, case {name!r}"
+                    where = f"{self.backend.target}, case {name!r}"
                     self.harness_errors[name] = f"{where}: {describe_harness_error(error)}"
                 else:
                     yield from self.run_to_the_end([job], tolerated)

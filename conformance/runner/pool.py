@@ -42,9 +42,9 @@ class Pool:
                 self._idle.popitem()[0].close()
 
     def _server(self, backend: Backend) -> Server:
-        if backend.spec not in self._pythons:
-            self._pythons[backend.spec] = _interpreter(backend)
-        key = self._pythons[backend.spec], backend.runtime
+        if backend.choice.spec not in self._pythons:
+            self._pythons[backend.choice.spec] = _interpreter(backend)
+        key = self._pythons[backend.choice.spec], backend.route.runtime
         with self._lock:
             if self._closed:
                 raise StartError("the run is over")
@@ -56,7 +56,9 @@ class Pool:
         try:
             server.wait_until_ready()
         except StartError as error:
-            packages = " ".join(f"'{package.format('')}'" for package in backend.packages)
+            installation = backend.route.installation
+            requirements = installation.requirements() if installation else []
+            packages = " ".join(f"'{requirement}'" for requirement in requirements)
             remedy = f"{key[0]} -m pip install numpy ml_dtypes {packages}"
             raise StartError(f"{error}\nTo install what it needs: {remedy}") from None
         return server
@@ -64,20 +66,25 @@ class Pool:
     def _new_worker(self, backend: Backend) -> Worker:
         worker = Worker(self._server(backend), self._memory_limit)
         try:
-            self.versions[backend.spec] = worker.request(
+            self.versions[backend.choice.spec] = worker.request(
                 START_TIMEOUT, "start", dict(backend.options)
             )
         except (RaisedError, DiedError) as error:
             worker.close()
             if isinstance(error, DiedError) and error.from_outside:
                 raise
-            raise StartError(f"{error} {getattr(error, 'stderr', '')}".strip()) from None
+            last_words = error.stderr if isinstance(error, DiedError) else ""
+            raise StartError(f"{error} {last_words}".strip()) from None
         return worker
 
     @contextlib.contextmanager
     def worker(self, backend: Backend, isolated: bool = False) -> Iterator[Worker]:
         with self._lock:
-            warm = [] if isolated else [w for w, spec in self._idle.items() if spec == backend.spec]
+            warm = (
+                []
+                if isolated
+                else [w for w, spec in self._idle.items() if spec == backend.choice.spec]
+            )
             if warm:
                 del self._idle[warm[-1]]
         worker = warm[-1] if warm else self._new_worker(backend)
@@ -89,7 +96,7 @@ class Pool:
                 if isolated or worn or not worker.alive or self._closed:
                     worker.close()
                 else:
-                    self._idle[worker] = backend.spec
+                    self._idle[worker] = backend.choice.spec
                 if len(self._idle) > self._most_idle:
                     oldest = next(iter(self._idle))
                     del self._idle[oldest]
@@ -97,8 +104,9 @@ class Pool:
 
 
 def _interpreter(backend: Backend) -> str:
-    if not backend.release:
-        return backend.python or sys.executable
+    installation, choice = backend.route.installation, backend.choice
+    if not installation or not choice.release:
+        return choice.python or sys.executable
     from conformance.runner.environments import interpreter  # slow to import
 
-    return interpreter(backend)
+    return interpreter(installation, choice.release)

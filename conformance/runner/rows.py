@@ -13,7 +13,8 @@ from conformance.spec.differences import Kind
 from conformance.spec.dtypes import Array
 from conformance.spec.judge import Oracle
 from conformance.spec.verdict import Status, Verdict
-from conformance.suite.case import Case, full_fields
+from conformance.suite.case import Case
+from conformance.suite.op_fields import full_fields
 
 # A result that is not the reference is kept up to this size, for the page's window inspector.
 _KEPT_BYTES = {Status.PASS: 1024, Status.DIVERGENT: 4096, Status.MISMATCH: 65536}
@@ -36,7 +37,7 @@ def judge(case: Case, attempt: Attempt, tolerated: Collection[Kind] = ()) -> Ver
         case Ending.VERIFIED:
             return Verdict(Status.PASS, "verified, not run")
         case Ending.RAN:
-            return Oracle(case.op, case.inputs()).judge(attempt.outputs, tolerated)
+            return Oracle(case.layer, case.inputs()).judge(attempt.outputs, tolerated)
 
 
 def to_row(case: Case, backend: Backend, version: str, attempt: Attempt, verdict: Verdict) -> Row:
@@ -44,7 +45,7 @@ def to_row(case: Case, backend: Backend, version: str, attempt: Attempt, verdict
         case=case.name,
         id=case.id,
         backend=backend.name,
-        target=backend.label,
+        target=backend.target,
         version=version,
         status=verdict.status,
         route=attempt.route,
@@ -84,8 +85,8 @@ def kept_outputs(row: Row, case: Case) -> list[Array] | None:
         return None
     try:
         return [
-            np.frombuffer(base64.b64decode(text), dtype.numpy).reshape(case.op.output_shape)
-            for text, dtype in zip(row.outputs, case.op.accumulators, strict=True)
+            np.frombuffer(base64.b64decode(text), dtype.numpy).reshape(shape)
+            for text, (dtype, shape) in zip(row.outputs, case.layer.result_types, strict=True)
         ]
     except ValueError as error:
         raise InputError(f"the stored row of {row.case!r} is damaged: {error}") from None

@@ -139,7 +139,7 @@ def main(descriptor: str, scratch: str, runtime_name: str) -> None:
     try:
         for shared in ("ml_dtypes", "conformance.runner.wire"):
             importlib.import_module(shared)
-        runtime = importlib.import_module(f"conformance.backends.runtimes.{runtime_name}")
+        runtime = importlib.import_module(f"conformance.backends.{runtime_name}")
     except Exception as error:
         control.send(describe(error).encode()[:4000])
         return

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from conformance.backends.runtimes.common import BadResultError
+from conformance.backends.worker_side import BadResultError
 
 
 class Reply(Enum):

@@ -2,14 +2,14 @@
 
 import operator
 import re
-from collections.abc import Callable, Set
+from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass
 from functools import lru_cache
 
 from conformance.errors import unknown
 from conformance.spec.dtypes import SPELLINGS
-from conformance.spec.features import MEASURES, VOCABULARY
-from conformance.spec.op import Op
+from conformance.spec.features import MEASURES, VOCABULARY, op_features
+from conformance.spec.op import Op, valid_layer
 
 _Test = Callable[[Op, Set[str]], bool]
 _COMPARISONS = {
@@ -41,7 +41,7 @@ def _test(negation: str | None, word: str, comparison: str | None, number: str) 
         if word not in MEASURES:
             raise ValueError(unknown("measure", word, MEASURES))
         compare, measure, bound = _COMPARISONS[comparison], MEASURES[word], int(number)
-        return lambda op, _: compare(measure(op), bound) != negated
+        return lambda op, _: compare(measure(valid_layer(op)), bound) != negated
     if word not in _NAMES:
         raise ValueError(unknown("feature", word, _NAMES))
     name = _NAMES[word]
@@ -69,3 +69,14 @@ class Condition:
 
     def holds(self, op: Op, features: Set[str]) -> bool:
         return all(any(test(op, features) for test in clause) for clause in _clauses(self.text))
+
+    def holds_for_op(self, op: Op) -> bool:
+        """Without its data, an op has none of the words for data."""
+        return self.holds(op, op_features(op))
+
+
+def first_reason(reasons: Mapping[str, str], op: Op) -> str | None:
+    """Of a table from conditions to reasons, the first reason that applies to the op."""
+    features = op_features(op)
+    holding = (why for text, why in reasons.items() if Condition(text).holds(op, features))
+    return next(holding, None)

@@ -10,7 +10,7 @@ from conformance.errors import counted
 from conformance.spec.allowed import Allowed
 from conformance.spec.differences import Difference, Kind
 from conformance.spec.dtypes import Array, DType, format_value
-from conformance.spec.op import Op
+from conformance.spec.layer import Layer
 from conformance.spec.reduction import Reduction
 from conformance.spec.selection import Selection
 from conformance.spec.verdict import Status, Verdict
@@ -33,20 +33,14 @@ class Place(NamedTuple):
 
 
 class Oracle:
-    """Knows every result that the spec allows for one valid op on one set of inputs."""
+    """Knows every result that the spec allows for one layer on one set of inputs."""
 
-    def __init__(self, op: Op, inputs: Sequence[Array]) -> None:
-        self.op, self._inputs = op, inputs
-        self._groups: list[Reduction | Selection] = []
+    def __init__(self, layer: Layer, inputs: Sequence[Array]) -> None:
+        self.layer, self._inputs = layer, inputs
         with np.errstate(all="ignore"):
-            for n in range(1 if op.joint else len(inputs)):
-                ordered = op.dtypes[n].family == "complex" and op.reducers[n].name in ("min", "max")
-                if op.joint or ordered:
-                    self._groups.append(Selection(op, (0, 1) if op.joint else (n,), list(inputs)))
-                else:
-                    self._groups.append(Reduction(op, n, inputs[n]))
-            flat = [array for group in self._groups for array in group.reference]
-        self.reference = [array.reshape(op.output_shape) for array in flat]
+            self._groups = list(_groups(layer, inputs))
+        flat = [array for group in self._groups for array in group.reference]
+        self.reference = [array.reshape(layer.result_shape) for array in flat]
 
     def judge(self, outputs: Sequence[Array], tolerated: Collection[Kind] = ()) -> Verdict:
         """A mismatch that is wrong only in tolerated ways is `divergent`."""
@@ -75,8 +69,9 @@ class Oracle:
 
     def _tolerated_as(self, difference: Difference, tolerated: Collection[Kind]) -> Kind | None:
         if difference.actual == "nan":
-            op, n = self.op, difference.operand
-            finite = np.isfinite(self._inputs[n]).all() and not np.isnan(op.init_arrays[n])
+            n = difference.operand
+            init = self.layer.operands[n].init_array
+            finite = np.isfinite(self._inputs[n]).all() and not np.isnan(init)
             if finite:  # that NaN is made up, whatever the backend does with real ones
                 return None
         kinds = (difference.kind, difference.broad_kind)
@@ -87,7 +82,7 @@ class Oracle:
         return replace(
             verdict,
             operand=operand,
-            index=tuple(map(int, np.unravel_index(element, self.op.output_shape))),
+            index=tuple(map(int, np.unravel_index(element, self.layer.result_shape))),
             expected=format_value(self.reference[operand].flat[element]),
             actual=format_value(outputs[operand].flat[element]),
             allowed=self.describe(operand, element),
@@ -130,7 +125,7 @@ class Oracle:
         group = next(group for group in self._groups if operand in group.operands)
         labels = []
         for n in group.operands:
-            dtype = self.op.accumulators[n]
+            dtype = self.layer.result_types[n].dtype
             components = ("real", "imag") if dtype.family == "complex" else ("",)
             labels += [(n, dtype, component) for component in components]
         for sets in group.answers(element, divergent):
@@ -145,6 +140,18 @@ class Oracle:
                 words = [part.allowed.describe(part.dtype) for part in answer]
                 choices[words[0] if len(words) == 1 else f"({', '.join(words)})"] = None
         return " or ".join(choices)
+
+
+def _groups(layer: Layer, inputs: Sequence[Array]) -> Iterator[Reduction | Selection]:
+    """An oracle for each group of operands that is reduced together."""
+    if layer.joint:
+        yield Selection(layer, (0, 1), inputs)
+        return
+    for n, operand in enumerate(layer.operands):
+        if operand.dtype.family == "complex" and operand.reducer.name in ("min", "max"):
+            yield Selection(layer, (n,), inputs)
+        else:
+            yield Reduction(layer, n, inputs[n])
 
 
 def _bits(array: Array) -> Array:

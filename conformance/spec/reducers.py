@@ -2,11 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 
-import numpy as np
-
-from conformance.spec.dtypes import DType, Number, format_value
+from conformance.spec.dtypes import DType, Number
 
 _ANY = ("bool", "integer", "float", "complex")
 _BITWISE = ("bool", "integer")
@@ -19,12 +16,20 @@ class Reducer:
     families: tuple[str, ...]
     identity: Callable[[DType], Number]
     aliases: tuple[str, ...] = ()
-    on_bool: str = ""
+    on_bool: str = ""  # the reducer that it is on bool
     # A joint reducer takes (keys, payloads) and keeps the pair whose key passes this comparison.
     compare: str = ""
 
     def __reduce__(self) -> tuple[object, ...]:
         return _named, (self.name,)  # there is one object for each reducer, on a cluster too
+
+    @property
+    def is_joint(self) -> bool:
+        return bool(self.compare)
+
+    @property
+    def keeps_greatest(self) -> bool:
+        return self.name == "max" or self.compare in ("GT", "GE")
 
     @property
     def indexed(self) -> bool:
@@ -40,6 +45,11 @@ def _highest(dtype: DType) -> Number:
     return dtype.range[1]
 
 
+def _all_bits_set(dtype: DType) -> Number:
+    is_signed = _lowest(dtype) != 0
+    return -1 if is_signed else _highest(dtype)
+
+
 REDUCERS = {
     reducer.name: reducer
     for reducer in (
@@ -48,7 +58,7 @@ REDUCERS = {
         Reducer("min", _ANY, _highest, ("minimum",), on_bool="and"),
         Reducer("mul", _ANY, lambda _: 1, ("multiply", "prod"), on_bool="and"),
         Reducer("or", _BITWISE, lambda _: 0, ("any",), on_bool="or"),
-        Reducer("and", _BITWISE, lambda d: -1 if _lowest(d) else _highest(d), ("all",), "and"),
+        Reducer("and", _BITWISE, _all_bits_set, ("all",), on_bool="and"),
         Reducer("logaddexp", ("float",), _lowest),
         Reducer("argmax", _ORDERED, _lowest, compare="GT"),
         Reducer("argmin", _ORDERED, _highest, compare="LT"),
@@ -61,12 +71,3 @@ SPELLINGS = {word: r for r in REDUCERS.values() for word in (r.name, *r.aliases)
 
 def _named(name: str) -> Reducer:
     return REDUCERS[name]
-
-
-@cache
-def identities(reducers: tuple[Reducer, ...], dtypes: tuple[DType, ...]) -> tuple[str, ...]:
-    """The default inits, as text."""
-    values = [reducer.identity(dtype) for reducer, dtype in zip(reducers, dtypes, strict=True)]
-    if reducers[0].compare:
-        values[1] = _highest(dtypes[1]) if reducers[0].indexed else 0
-    return tuple(format_value(np.array(v, d.numpy)) for v, d in zip(values, dtypes, strict=True))

@@ -10,9 +10,9 @@ from conformance.spec.bounds.bound import Bound, Totals, WindowValues
 from conformance.spec.bounds.choice import INIT_COUNT, bounds_for
 from conformance.spec.differences import Difference, group_by_difference
 from conformance.spec.dtypes import Array, parts
-from conformance.spec.op import Op
+from conformance.spec.folding import fold, pad, sources
+from conformance.spec.layer import Layer
 from conformance.spec.review import Review
-from conformance.spec.windows import fold, pad, sources
 
 _LIKELY_INIT_COUNTS = 5
 _PAIRS_AT_ONCE = 2**18  # of an element and a count of init
@@ -22,19 +22,20 @@ _CLOSER_LOOKS = 256  # elements of one result that are held against a bound's ga
 class Reduction:
     """All arrays that go in and out are flat, in row-major order."""
 
-    def __init__(self, op: Op, operand: int, array: Array) -> None:
-        self.op, self.operands = op, (operand,)
-        self.dtype = dtype = op.accumulators[operand]
-        reducer = op.reducers[operand]
+    def __init__(self, layer: Layer, number: int, array: Array) -> None:
+        self.window, self.operands = layer.window, (number,)
+        operand = layer.operands[number]
+        self.dtype = dtype = operand.accumulator
+        reducer = operand.reducer
         name = reducer.on_bool if dtype.family == "bool" else reducer.name
-        self.bounds = bounds_for(name, op.dtypes[operand], dtype)
+        self.bounds = bounds_for(name, operand.dtype, dtype)
         self.array = array.astype(dtype.numpy, copy=False)
-        self.init = op.init_arrays[operand].astype(dtype.numpy).reshape(1)
+        self.init = operand.init_array.astype(dtype.numpy).reshape(1)
         self.identity = np.array([reducer.identity(dtype)], dtype.numpy)
         self.has_custom_init = bool(self.init[0] != self.identity[0])
         # Where it matters how often: init may join every element, every vector lane and the total.
         count_matters = self.has_custom_init and name in ("add", "mul", "logaddexp")
-        self.most_inits = 2 * op.window_size + 64 if count_matters else 0
+        self.most_inits = 2 * layer.window.size + 64 if count_matters else 0
         self._folded: dict[tuple[Bound, bool], Totals] = {}
         self.reference = [self._rounded(self._allowed(self.bounds.reference))]
 
@@ -42,9 +43,9 @@ class Reduction:
         key = bound, padded_with_init
         if key not in self._folded:
             fill = self.init if padded_with_init else self.identity
-            terms = bound.terms(np.atleast_1d(pad(self.op, self.array, fill)))
+            terms = bound.terms(np.atleast_1d(pad(self.window, self.array, fill)))
             # Popping frees each term once it is folded.
-            self._folded[key] = {name: fold(self.op, *terms.pop(name)) for name in list(terms)}
+            self._folded[key] = {name: fold(self.window, *terms.pop(name)) for name in list(terms)}
         return {name: total[elements] for name, total in self._folded[key].items()}
 
     def _allowed(self, bound: Bound, elements: Array | slice = slice(None)) -> list[Allowed]:
@@ -147,13 +148,15 @@ class Reduction:
             positions = np.flatnonzero(admitted)
             for position in positions[:: -(-positions.size // _CLOSER_LOOKS)]:
                 element = suspects[position]
-                admitted[position] = bound.can_give(actual[element], self._window(element))
+                admitted[position] = bound.can_give(
+                    actual[element], self._values_in_window(element)
+                )
         if admitted.any():
             review.divergent.setdefault(reason, int(suspects[admitted][0]))
         return np.asarray(suspects[~admitted])
 
-    def _window(self, element: int) -> WindowValues:
-        places = sources(self.op, element)
+    def _values_in_window(self, element: int) -> WindowValues:
+        places = sources(self.window, element)
         return WindowValues(self._flat_input[places[places >= 0]], self.init[0], self.most_inits)
 
     @cached_property

@@ -1,6 +1,6 @@
 """The oracle for reducers that pick one element of the window by comparing keys."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property, reduce
 
 import numpy as np
@@ -9,9 +9,9 @@ from conformance.spec.allowed import Allowed, exactly
 from conformance.spec.bounds.choice import FLUSH, TIE, subnormal_below
 from conformance.spec.differences import Difference, group_by_difference
 from conformance.spec.dtypes import Array, identical, parts
-from conformance.spec.op import Op
+from conformance.spec.folding import fold, pad, sources
+from conformance.spec.layer import Layer
 from conformance.spec.review import Review
-from conformance.spec.windows import fold, pad, sources
 
 _ENOUGH = 64  # wrong elements that differ in the same way
 _INIT = -1  # its place in a pool, which is also where `sources` points for padding and holes
@@ -24,19 +24,20 @@ class Selection:
     in the pools. A NaN key makes comparing non-associative, so its window allows any pick.
     """
 
-    def __init__(self, op: Op, operands: tuple[int, ...], inputs: list[Array]) -> None:
-        self.op, self.operands = op, operands
-        self.reducer = op.reducers[operands[0]]
+    def __init__(self, layer: Layer, numbers: tuple[int, ...], inputs: Sequence[Array]) -> None:
+        self.geometry, self.operands = layer.window, numbers
+        self._members = [layer.operands[n] for n in numbers]
+        self.reducer = self._members[0].reducer
         self.pools = [
-            np.append(inputs[n], op.init_arrays[n]).astype(op.accumulators[n].numpy)
-            for n in operands
+            np.append(inputs[n], member.init_array).astype(member.accumulator.numpy)
+            for n, member in zip(numbers, self._members, strict=True)
         ]
         self.reference = self._best(with_init=True)
 
     def _keys(self, pools: list[Array]) -> list[Array]:
         """Sort keys, most significant first; the least is the best."""
         keys = parts(pools[0])
-        if self.reducer.name in ("max", "argmax", "select_ge"):
+        if self.reducer.keeps_greatest:
             keys = [-key if key.dtype.kind == "f" else ~key for key in keys]
         return [*keys, pools[1]] if self.reducer.indexed else keys
 
@@ -47,15 +48,15 @@ class Selection:
         if not with_init:
             best_first = np.append(best_first[is_element[best_first]], is_element.size - 1)
         ranks = np.argsort(best_first)
-        padded = pad(self.op, ranks[:_INIT].reshape(self.op.shape), ranks[_INIT])
-        picks = best_first[np.minimum(fold(self.op, np.minimum, padded), ranks[_INIT])]
+        padded = pad(self.geometry, ranks[:_INIT].reshape(self.geometry.input_shape), ranks[_INIT])
+        picks = best_first[np.minimum(fold(self.geometry, np.minimum, padded), ranks[_INIT])]
         return [pool[picks] for pool in self.pools]
 
     @cached_property
     def _flushed_pools(self) -> list[Array]:
         flushed = [pool.copy() for pool in self.pools]
-        for n, pool in zip(self.operands, flushed, strict=True):
-            source, dtype = self.op.dtypes[n], self.op.accumulators[n]
+        for member, pool in zip(self._members, flushed, strict=True):
+            source, dtype = member.dtype, member.accumulator
             if dtype.inexact:
                 reals = pool.view(pool.real.dtype)
                 subnormal = np.abs(reals.astype(np.float64)) < subnormal_below(source, dtype)
@@ -64,7 +65,7 @@ class Selection:
 
     def _window(self, element: int) -> Array:
         """The window's places in order, and then init, which may also be applied last."""
-        return np.append(sources(self.op, element), _INIT)
+        return np.append(sources(self.geometry, element), _INIT)
 
     def _tied_picks(self, window: Array, pools: list[Array]) -> Array:
         """The places in a window that nothing beats."""
@@ -129,17 +130,18 @@ class Selection:
     def _by_difference(self, outputs: list[Array]) -> dict[Difference, Array]:
         """The elements that are not the reference. A wrong key is blamed before its payload."""
         lacks_init = np.zeros(outputs[0].size, bool)
-        if any(self.op.inits[n] != self.op.identities[n] for n in self.operands):
+        if any(member.has_custom_init for member in self._members):
             lacks_init = reduce(
                 np.logical_and, map(identical, outputs, self._best(with_init=False))
             )
         groups: dict[Difference, Array] = {}
         unblamed = np.ones(outputs[0].size, bool)
-        for n, right, actual in zip(self.operands, self.reference, outputs, strict=True):
+        columns = zip(self.operands, self._members, self.reference, outputs, strict=True)
+        for n, member, right, actual in columns:
             blamed = np.flatnonzero(unblamed & ~identical(right, actual))
             unblamed[blamed] = False
             found = group_by_difference(
-                right[blamed], actual[blamed], lacks_init[blamed], self.op.accumulators[n], n
+                right[blamed], actual[blamed], lacks_init[blamed], member.accumulator, n
             )
             groups |= {difference: blamed[positions] for difference, positions in found.items()}
         return groups

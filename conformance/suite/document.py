@@ -1,6 +1,6 @@
 """YAML read with line numbers, and with every scalar left as text.
 
-The schema decides what a scalar means, so `no` is a name and `1e3` is a number.
+The parser decides what a scalar means, so `no` is a name and `1e3` is a number.
 """
 
 from collections.abc import Collection, Iterator
@@ -42,6 +42,10 @@ class Node:
 
     def error(self, cause: str) -> InputError:
         return InputError(f"{self.place}: {cause}")
+
+    def holding(self, value: Any) -> "Node":
+        """Another value at the same place, such as a default."""
+        return Node(value, self.file, self.line)
 
     @property
     def place(self) -> str:
@@ -99,6 +103,9 @@ class Node:
             if keys is not None and key not in keys:
                 raise node.error(unknown("key", key, keys))
         return nodes
+
+
+Nodes = dict[str, Node]  # by key
 
 
 def roots(path: Path) -> list[Node]:

@@ -6,14 +6,17 @@ from dataclasses import replace
 from random import Random
 from typing import TypeVar
 
-import numpy as np
-
 from conformance.spec.constraints import violations
-from conformance.spec.dtypes import DTYPES, DType, format_value
-from conformance.spec.op import ATTRIBUTES, VECTORS, Op, Signature, ValueType, promotable
-from conformance.spec.reducers import REDUCERS, Reducer, identities
+from conformance.spec.dtypes import DTYPES, DType
+from conformance.spec.layer import Form, InitAs, Layer
+from conformance.spec.op import Op, valid_layer
+from conformance.spec.operand import Operand, plain_operands, promotable
+from conformance.spec.reducers import REDUCERS, Reducer
+from conformance.spec.signature import Signature, ValueType
+from conformance.spec.window import ATTRIBUTES, VECTORS, Axis
+from conformance.spec.written_op import WrittenOp
 from conformance.suite.case import Case
-from conformance.suite.geometries import ANY_GEOMETRY, FAST_PATHS, draw_axes, plain_axis, weighted
+from conformance.suite.geometries import ANY_GEOMETRY, FAST_PATHS, draw_axes, weighted
 from conformance.suite.patterns import PATTERNS, needs_exact_data
 
 Named = TypeVar("Named", DType, Reducer)
@@ -28,6 +31,7 @@ _SPECIAL = (
 )
 _ORDINARY = [name for name in PATTERNS if name not in (*_SPECIAL, "exact")]
 _DTYPES = {dtype: {"float32": 6, "int32": 2}.get(name, 1.0) for name, dtype in DTYPES.items()}
+_INIT_FORMS = {InitAs.CONSTANT: 8, InitAs.ARGUMENT: 1.5, InitAs.VECTOR: 0.5}
 _INDEX_DTYPES = {
     dtype: {"int32": 8, "int64": 6}.get(name, 1.0)
     for name, dtype in DTYPES.items()
@@ -35,7 +39,7 @@ _INDEX_DTYPES = {
 }
 
 
-def _operand(rng: Random, joint: bool, avoided: Set[str]) -> tuple[DType, Reducer]:
+def _type_and_reducer(rng: Random, joint: bool, avoided: Set[str]) -> tuple[DType, Reducer]:
     def preferred(weights: dict[Named, float]) -> dict[Named, float]:
         return {key: w for key, w in weights.items() if key.name not in avoided} or weights
 
@@ -45,7 +49,7 @@ def _operand(rng: Random, joint: bool, avoided: Set[str]) -> tuple[DType, Reduce
         weights = {
             reducer: 3.0 if name in ("add", "max") else 1.0
             for name, reducer in REDUCERS.items()
-            if dtype.family in reducer.families and bool(reducer.compare) == joint
+            if dtype.family in reducer.families and reducer.is_joint == joint
         }
         if weights:
             return dtype, weighted(rng, preferred(weights))
@@ -61,48 +65,68 @@ def _init_part(rng: Random, dtype: DType) -> float:
     return rng.choice((0, 1, 3, 6, 10, 100, -7, -1, wide))
 
 
-def _init(rng: Random, dtype: DType, identity: str) -> str:
-    """Any value but the identity."""
+def _with_custom_init(rng: Random, operand: Operand) -> Operand:
+    dtype = operand.dtype
     if dtype.family == "bool":
-        return "true" if identity == "false" else "false"
+        return operand.with_init(not operand.init_array)
     while True:
         value: complex = _init_part(rng, dtype)
         if dtype.family == "complex":
             value = complex(value, _init_part(rng, dtype))
-        if (text := format_value(np.array(value).astype(dtype.numpy))) != identity:
-            return text
+        if (changed := operand.with_init(value)).has_custom_init:
+            return changed
 
 
-def _wider(rng: Random, dtype: DType) -> DType:
-    return rng.choice([other for other in DTYPES.values() if promotable(dtype, other)])
+def _with_any_accumulator(rng: Random, operand: Operand) -> Operand:
+    allowed = [dtype for dtype in DTYPES.values() if promotable(operand.dtype, dtype)]
+    return replace(operand, accumulator=rng.choice(allowed))
 
 
-def _broken(rng: Random, op: Op) -> Op:
+def _operands(rng: Random, avoided: Set[str]) -> tuple[Operand, ...]:
+    count = weighted(rng, {1: 16, 2: 2.5, 3: 0.4})
+    joint = count == 2 and rng.random() < 0.6
+    drawn = [_type_and_reducer(rng, joint, avoided) for _ in range(count)]
+    dtypes, reducers = [dtype for dtype, _ in drawn], [reducer for _, reducer in drawn]
+    if joint:
+        reducers[1] = reducers[0]
+        if reducers[0].indexed:
+            dtypes[1] = weighted(rng, _INDEX_DTYPES)
+    operands = plain_operands(dtypes, reducers)
+    if rng.random() < 0.25:
+        operands = tuple(_with_custom_init(rng, operand) for operand in operands)
+    if rng.random() < 0.06:
+        operands = tuple(_with_any_accumulator(rng, operand) for operand in operands)
+    return operands
+
+
+def _broken(rng: Random, layer: Layer) -> WrittenOp:
+    """The layer with a mistake in one attribute, or in one part of its signature."""
+    attributes, form, written = layer.attributes, layer.form, {}
     key = rng.choice((*ATTRIBUTES, "signature"))
     if key == "signature":
-        part = rng.choice(list(op.types))
-        first, *rest = op.types[part]
+        part = rng.choice(Signature._fields)
+        first, *rest = getattr(layer.signature, part)
         changed = ValueType(DTYPES["int16" if first.dtype.inexact else "float64"], first.shape)
-        return replace(
-            op, signature=Signature(**{part: rng.choice(((changed, *rest), tuple(rest)))})
-        )
-    vector = getattr(op, key)
-    options = [vector[1:], vector + vector[:1]]
-    if key in VECTORS:
-        options += [(0, *vector[1:]), (*vector[:-1], -1)]
-    return replace(op, omitted=op.omitted - {key}, **{key: rng.choice(options)})
+        written[part] = rng.choice(((changed, *rest), tuple(rest)))
+    else:
+        vector = getattr(attributes, key)
+        options = [vector[1:], vector + vector[:1]]
+        if key in VECTORS:
+            options += [(0, *vector[1:]), (*vector[:-1], -1)]
+        attributes = attributes._replace(**{key: rng.choice(options)})
+        form = replace(form, omitted=form.omitted - {key})
+    shape, operands = layer.input_shape, layer.operands
+    return WrittenOp.of(shape, operands, attributes, layer.accumulators, form, written)
 
 
 def _omitted(rng: Random) -> frozenset[str]:
     return frozenset(key for key in ATTRIBUTES if rng.random() < 0.7)
 
 
-def _everyday(rng: Random, reducer: Reducer) -> Op:
+def _everyday(rng: Random, reducer: Reducer) -> Layer:
     """Compilers have fast paths for the ops that models hold, and take near misses for them."""
-    dtypes, reducers = (DTYPES["float32"],), (reducer,)
-    inits = identities(reducers, dtypes)
-    op = Op((), dtypes, dtypes, reducers, inits, (), (), (), (), (), omitted=_omitted(rng))
-    return op.with_axes(draw_axes(rng, FAST_PATHS))
+    form = Form(_omitted(rng))
+    return Layer.of(draw_axes(rng, FAST_PATHS), [Operand.plain(DTYPES["float32"], reducer)], form)
 
 
 def draw_op(rng: Random, avoided: Set[str] = frozenset()) -> Op:
@@ -110,49 +134,35 @@ def draw_op(rng: Random, avoided: Set[str] = frozenset()) -> Op:
     common = rng.choice(("max", "max", "max", "add", "add", "min"))
     if rng.random() < 0.2 and not avoided & {"float32", common}:
         return _everyday(rng, REDUCERS[common])
-    count = weighted(rng, {1: 16, 2: 2.5, 3: 0.4})
-    joint = count == 2 and rng.random() < 0.6
-    dtypes, reducers = zip(*(_operand(rng, joint, avoided) for _ in range(count)), strict=True)
-    if joint:
-        reducers = reducers[:1] * 2
-        if reducers[0].indexed:
-            dtypes = dtypes[0], weighted(rng, _INDEX_DTYPES)
-    inits = identities(reducers, dtypes)
-    if rng.random() < 0.25:
-        inits = tuple(_init(rng, *pair) for pair in zip(dtypes, inits, strict=True))
-    op = Op(
-        (),
-        dtypes,
-        tuple(_wider(rng, dtype) for dtype in dtypes) if rng.random() < 0.06 else dtypes,
-        reducers,
-        inits,
-        *((), (), (), (), ()),  # `with_axes` fills in the shape and the attributes
-        omitted=_omitted(rng),
-        init_as=weighted(rng, {"constant": 8, "argument": 1.5, "vector": 0.5}),
-    )
+    operands = _operands(rng, avoided)
+    form = Form(_omitted(rng), weighted(rng, _INIT_FORMS))
     if rng.random() < 0.02:
-        return _broken(rng, op.with_axes([plain_axis(4, 2)] * rng.randint(1, 2)))
-    return op.with_axes(draw_axes(rng, ANY_GEOMETRY))
+        return _broken(rng, Layer.of([Axis(4, window=2)] * rng.randint(1, 2), operands, form))
+    return Layer.of(draw_axes(rng, ANY_GEOMETRY), operands, form)
 
 
-def _patterns(rng: Random, op: Op) -> list[str]:
-    """`exact` comes first, so that an op which needs it has it wherever the list is cut."""
-    patterns = ["exact"] if needs_exact_data(op) else []
+def _patterns(rng: Random, layer: Layer) -> list[str]:
+    """`exact` comes first, so that a layer which needs it has it wherever the list is cut."""
+    patterns = ["exact"] if needs_exact_data(layer) else []
     patterns += [rng.choice(("scattered", "random", "negative")), rng.choice(_ORDINARY)]
-    if op.window_size >= 127:
+    if layer.window.size >= 127:
         patterns.append("ones")  # the total is a count, which may outgrow a narrow counter
-    if any(dtype.inexact for dtype in op.dtypes):
+    if any(operand.dtype.inexact for operand in layer.operands):
         return patterns + rng.sample(_SPECIAL, 3)
     return [*patterns, "extremes"]
 
 
 def draw_cases(rng: Random, op: Op, prefix: str) -> list[Case]:
     """A few data sets for one op, since compiling costs far more than running."""
-    invalid = next(iter(violations(op)), None)
+    layer = valid_layer(op)
+    invalid = next(iter(violations(op)), None) if isinstance(op, WrittenOp) else None
+    patterns = _patterns(rng, layer)
+    if invalid or not layer.input_size:  # the data makes no difference
+        patterns = patterns[:1]
     cases = []
-    for pattern in _patterns(rng, op)[: 1 if invalid or 0 in op.shape else None]:
-        data = [pattern] * len(op.dtypes)
-        if op.joint:
+    for pattern in patterns:
+        data = [pattern] * len(layer.operands)
+        if layer.joint:
             data[1] = rng.choice(("index", "scattered", "random", "extremes", "with_nan"))
         case = Case("", op, tuple(data), rng.randrange(1000), invalid, ("fuzz",))
         cases.append(replace(case, name=f"{prefix}-{case.id[:12]}"))

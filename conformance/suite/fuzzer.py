@@ -6,7 +6,7 @@ from itertools import combinations, count
 from random import Random
 
 from conformance.spec.features import COUNTED, op_features
-from conformance.spec.op import Op
+from conformance.spec.op import Op, valid_layer
 from conformance.suite.case import Case
 from conformance.suite.draw import draw_cases, draw_op
 from conformance.suite.patterns import needs_exact_data
@@ -19,7 +19,7 @@ _KEEP_KNOWN = 0.1  # a known fault's neighbourhood may hold another
 
 def _pairs(op: Op) -> list[tuple[str, str]]:
     """Pairs of features. A type with its reducer is one too, since each has a loop of its own."""
-    loops = {f"{d.name} {r.name}" for d, r in zip(op.dtypes, op.reducers, strict=True)}
+    loops = {f"{x.dtype.name} {x.reducer.name}" for x in valid_layer(op).operands}
     return list(combinations(sorted(op_features(op) & COUNTED | loops), 2))
 
 
@@ -54,7 +54,7 @@ def stream(
         cases = draw_cases(rng, op, f"fuzz{seed}")
         kept = [case for case in cases if keep_known or not known(case)]
         # Without its exact data set, a long window could pass on a loose bound alone.
-        if kept and kept[0] is not cases[0] and needs_exact_data(op):
+        if kept and kept[0] is not cases[0] and needs_exact_data(valid_layer(op)):
             kept.insert(0, cases[0])
         for case in kept:
             if case.name not in names:

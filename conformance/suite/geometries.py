@@ -5,8 +5,7 @@ from collections.abc import Callable
 from random import Random
 from typing import TypeVar
 
-from conformance.spec.features import same_padding
-from conformance.spec.op import Axis
+from conformance.spec.window import Axis, same_padding
 
 T = TypeVar("T")
 _MAX_GATHERED = 2_000_000
@@ -17,10 +16,6 @@ _VERY_LONG = (256, 257, 300, 512, 600, 1025)
 
 def weighted(rng: Random, weights: dict[T, float]) -> T:
     return rng.choices(list(weights), list(weights.values()))[0]
-
-
-def plain_axis(size: int, window: int = 1, stride: int = 1) -> Axis:
-    return Axis(size, window, stride, 1, 1, 0, 0)
 
 
 def _nudge(rng: Random, axis: Axis) -> Axis:
@@ -51,7 +46,8 @@ def _general(rng: Random) -> list[Axis]:
         return rng.randint(1, reach) if on else 1
 
     def edge() -> int:
-        return rng.choice((0, 0, *range(-reach * crop, reach * pad + 1)))
+        least, most = -reach if crop else 0, reach if pad else 0
+        return rng.choice((0, 0, *range(least, most + 1)))
 
     sizes = [rng.randint(1, largest) for _ in range(rank)]
     return [
@@ -73,12 +69,12 @@ def _pool(rng: Random) -> list[Axis]:
     window, stride, same = rng.choice((2, 3, 3, 4)), rng.choice((1, 1, 2, 2, 3)), rng.random() < 0.6
     spatial = []
     for _ in range(rng.choice((1, 2, 2, 2, 2, 2, 3))):
-        axis = plain_axis(rng.randint(window, 9), window, stride)
+        axis = Axis(rng.randint(window, 9), window, stride)
         if same != (rng.random() < 0.2):
             low, high = same_padding(axis.size, window, stride)
             axis = axis._replace(low=low, high=high)
         spatial.append(axis)
-    batch, channels = plain_axis(rng.randint(1, 2)), plain_axis(rng.choice((1, 2, 3, 4, 8, 16, 17)))
+    batch, channels = Axis(rng.randint(1, 2)), Axis(rng.choice((1, 2, 3, 4, 8, 16, 17)))
     axes = [batch, *spatial, channels] if rng.random() < 0.8 else [batch, channels, *spatial]
     return _nudged(rng, axes, rng.choice((0, 0, 1, 1, 2)))
 
@@ -87,8 +83,8 @@ def _scan(rng: Random) -> list[Axis]:
     size = rng.choice(rng.choices((range(2, 10), _EDGES, _VERY_LONG), (6, 3, 1))[0])
     side = rng.choice(("low", "low", "high"))
     window = size if rng.random() < 0.75 else rng.randint(2, size + 1)  # or else a rolling one
-    axes = [plain_axis(rng.randint(1, 4)) for _ in range(rng.choice((0, 0, 1, 1, 2)))]
-    axes.insert(rng.randint(0, len(axes)), plain_axis(size, window)._replace(**{side: window - 1}))
+    axes = [Axis(rng.randint(1, 4)) for _ in range(rng.choice((0, 0, 1, 1, 2)))]
+    axes.insert(rng.randint(0, len(axes)), Axis(size, window)._replace(**{side: window - 1}))
     return _nudged(rng, axes, rng.choice((0, 0, 1, 1, 2)))
 
 
@@ -98,10 +94,10 @@ def _tiles(rng: Random) -> list[Axis]:
 
     def tiled() -> Axis:
         window = rng.randint(2, 5)
-        return plain_axis(window * count + rng.choice((0, 0, 1)), window, window)
+        return Axis(window * count + rng.choice((0, 0, 1)), window, window)
 
     def idle() -> Axis:
-        return plain_axis(rng.randint(1, 3))
+        return Axis(rng.randint(1, 3))
 
     layout = rng.choice(([tiled], [tiled, tiled], [idle, tiled], [idle, tiled, tiled, idle]))
     return _nudged(rng, [axis() for axis in layout], rng.choice((0, 1, 1, 2)))
@@ -114,7 +110,7 @@ def _large(rng: Random) -> list[Axis]:
     if rng.random() < 0.4:
         sizes = rng.choice(([1, outer, inner, 1], [*sizes, 1], [1, *sizes]))
     windows = [min(size, rng.choice((1, 1, 2, 2, 3))) for size in sizes]
-    axes = [plain_axis(n, w, rng.choice((1, w))) for n, w in zip(sizes, windows, strict=True)]
+    axes = [Axis(n, w, rng.choice((1, w))) for n, w in zip(sizes, windows, strict=True)]
     # A fast path for large inputs tends to overlook the attributes of an axis without a window.
     idle = [at for at, axis in enumerate(axes) if axis.window == 1]
     if idle and rng.random() < 0.6:
@@ -127,21 +123,22 @@ def _large(rng: Random) -> list[Axis]:
 def _long(rng: Random) -> list[Axis]:
     window = rng.choice(rng.choice((_EDGES, _VERY_LONG)))
     size = window + rng.choice((0, rng.randint(1, 40), rng.randint(1, 40)))
-    axes = [plain_axis(size, window, rng.choice((1, 1, 2, 7, window)))]
+    axes = [Axis(size, window, rng.choice((1, 1, 2, 7, window)))]
     if rng.random() < 0.4:
         # The windows slide in from the padding, so some window holds each number of elements.
-        axes = [plain_axis(size, window)._replace(low=window - 1)]
+        axes = [Axis(size, window)._replace(low=window - 1)]
     if rng.random() < 0.4:
         size = rng.randint(1, 5)
-        axes.insert(rng.randint(0, 1), plain_axis(size, rng.randint(1, size)))
+        axes.insert(rng.randint(0, 1), Axis(size, rng.randint(1, size)))
     return _nudged(rng, axes, rng.randint(0, 2))
 
 
 def _wide(rng: Random) -> list[Axis]:
     """One number that does not fit in 8 bits, or a size that does not fit in 16."""
     field = rng.choice(("size", "stride", "base_dilation", "window_dilation", "low", "high"))
-    axis = plain_axis(700 if field in ("stride", "window_dilation") else 3, 2)
-    return [axis._replace(**{field: rng.randint(257, 300) + 2**16 * (field == "size")})]
+    axis = Axis(700 if field in ("stride", "window_dilation") else 3, 2)
+    number = rng.randint(257, 300)
+    return [axis._replace(**{field: number + 2**16 if field == "size" else number})]
 
 
 Geometries = dict[Callable[[Random], list[Axis]], float]  # with their weights

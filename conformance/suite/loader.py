@@ -14,8 +14,8 @@ from conformance.spec.conditions import Condition
 from conformance.suite import document
 from conformance.suite.case import Case
 from conformance.suite.discovery import case_files
-from conformance.suite.document import Node
-from conformance.suite.schema import KEYS, Nodes, parse_case
+from conformance.suite.document import Node, Nodes
+from conformance.suite.parser import KEYS, parse_case
 
 MAX_CASES = 1_000_000
 _SHARED_KEYS = [key for key in KEYS if key != "name"]

@@ -11,17 +11,18 @@ from typing import Any
 import numpy as np
 
 from conformance.spec.dtypes import Array
-from conformance.spec.op import Op
+from conformance.spec.layer import Layer
 
 
-def _terms_in_a_window(op: Op) -> int:
-    return math.prod(max(1, min(axis.window, axis.size)) for axis in op.axes)
+def _terms_in_a_window(layer: Layer) -> int:
+    return math.prod(max(1, min(axis.window, axis.size)) for axis in layer.window.axes)
 
 
-def needs_exact_data(op: Op) -> bool:
+def needs_exact_data(layer: Layer) -> bool:
     """Whether the window is so long that, on ordinary data, the bound could hide a lost term."""
-    terms = _terms_in_a_window(op)
-    for reducer, dtype in zip(op.reducers, op.accumulators, strict=True):
+    terms = _terms_in_a_window(layer)
+    for operand in layer.operands:
+        reducer, dtype = operand.reducer, operand.accumulator
         if reducer.name not in ("add", "mul", "logaddexp"):
             continue
         if not dtype.inexact:
@@ -38,12 +39,12 @@ def needs_exact_data(op: Op) -> bool:
 class _Draw:
     """SplitMix64 of each position; NumPy's own generators may change between releases."""
 
-    def __init__(self, op: Op, operand: int, seed: int) -> None:
-        self.size = math.prod(op.shape)
-        self.dtype = op.dtypes[operand]
-        self.accumulator = op.accumulators[operand]
-        self.reducer = op.reducers[operand].name
-        self.terms = _terms_in_a_window(op)
+    def __init__(self, layer: Layer, operand: int, seed: int) -> None:
+        self.size = layer.input_size
+        self.dtype = layer.operands[operand].dtype
+        self.accumulator = layer.operands[operand].accumulator
+        self.reducer = layer.operands[operand].reducer.name
+        self.terms = _terms_in_a_window(layer)
         self._stream = seed * 16
 
     def bits(self) -> Array:
@@ -173,8 +174,8 @@ PATTERNS: dict[str, _Pattern] = {
 }
 
 
-def generate(pattern: str, op: Op, operand: int, seed: int) -> Array:
-    draw = _Draw(op, operand, seed)
+def generate(pattern: str, layer: Layer, operand: int, seed: int) -> Array:
+    draw = _Draw(layer, operand, seed)
     values = PATTERNS[pattern](draw)
     if draw.dtype.family == "bool":
         values = values % 2
@@ -184,4 +185,4 @@ def generate(pattern: str, op: Op, operand: int, seed: int) -> Array:
     real_only = exact_product or pattern in ("count", "index", "ones", "units")
     if draw.dtype.family == "complex" and not real_only:
         array.imag = PATTERNS[pattern](draw)
-    return array.reshape(op.shape)
+    return array.reshape(layer.input_shape)

@@ -1,13 +1,34 @@
-"""Arrays in case files: nested lists, and .npy files."""
+"""Numbers and arrays in case files: nested lists, and .npy files."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from conformance.spec.dtypes import Array, DType, format_value, identical, parse_value
-from conformance.spec.op import Shape
+from conformance.spec.dtypes import DTYPES, Array, DType, format_value, identical, parse_value
+from conformance.spec.window import Shape
 from conformance.suite.document import Node
+
+
+def read_integer(node: Node, what: str) -> int:
+    text = node.text(what)
+    if not text.isalpha():  # true and false are values, but no sizes
+        with suppress(ValueError):
+            return int(parse_value(text, DTYPES["int64"]).real)
+    raise node.error(f"{what} takes whole numbers of 64 bits, not {text!r}")
+
+
+def read_integers(node: Node, what: str) -> Shape:
+    return tuple(read_integer(item, what) for item in node.items(what))
+
+
+def for_each_operand(node: Node, what: str, count: int) -> list[Node]:
+    """One value for each operand; a single value stands for all."""
+    items = node.items(what) if node.is_list else [node] * count
+    if len(items) != count:
+        raise node.error(f"{what} needs one entry for each of the {count} operands")
+    return items
 
 
 def is_npy(node: Node) -> bool:

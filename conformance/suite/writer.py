@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,8 @@ import numpy as np
 import yaml
 
 from conformance.spec.dtypes import Array
-from conformance.suite.case import Case, one_or_all, op_fields
+from conformance.suite.case import Case
+from conformance.suite.op_fields import one_or_all, op_fields
 from conformance.suite.values import nested_text
 
 MAX_INLINE = 16_384
@@ -34,20 +35,28 @@ _Dumper.add_representer(list, _represent_list)
 _Dumper.add_representer(int, lambda dumper, number: dumper.represent_str(str(number)))
 
 
-def to_yaml(content: dict[str, Any]) -> str:
+def to_yaml(content: Mapping[str, object]) -> str:
     return yaml.dump(content, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
 
 
-def case_fields(case: Case, folder: Path, expected: Sequence[str | Array] = ()) -> dict[str, Any]:
+def case_fields(
+    case: Case, folder: Path, expected: Sequence[str | Array] = ()
+) -> dict[str, object]:
     """The case as a mapping. Large arrays are saved below `folder`, where its file will be."""
 
-    def written(arrays: Iterable[str | Array]) -> Any:
-        return one_or_all([own if isinstance(own, str) else _array(own, folder) for own in arrays])
+    def written(sources: Iterable[str | Array]) -> object:
+        return one_or_all([x if isinstance(x, str) else _array(x, folder) for x in sources])
 
-    optional = {"seed": case.seed, "invalid": case.invalid, "tags": list(case.tags)}
     fields = {"name": case.name, **op_fields(case.op), "data": written(case.data)}
-    fields |= {key: value for key, value in optional.items() if value}
-    return fields | ({"expected": written(expected)} if expected else {})
+    if case.seed:
+        fields["seed"] = case.seed
+    if case.invalid:
+        fields["invalid"] = case.invalid
+    if case.tags:
+        fields["tags"] = list(case.tags)
+    if expected:
+        fields["expected"] = written(expected)
+    return fields
 
 
 def _array(array: Array, folder: Path) -> Any:

@@ -1,6 +1,5 @@
 """One backend's faults: the new ones, and those under known issues."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
@@ -43,7 +42,7 @@ def _known_fault(rule: Rule, example: Result, covered: list[Result]) -> Fault:
     """It is shown by the rule's example, unless that no longer fails as the rule says."""
     shown = example
     if not any(rule.expects(symptom) for symptom in symptoms(example.row)):
-        shown = min(covered, key=lambda result: math.prod(result.case.op.shape))
+        shown = min(covered, key=lambda result: result.case.layer.input_size)
     # A row without `known_issue` has a new symptom too, and belongs to a new fault as well.
     unexcused = [case.name for case, row in covered if row.known_issue and not row.excused]
     names = list(dict.fromkeys([*unexcused, *(case.name for case, _ in covered)]))

@@ -1,11 +1,11 @@
 """Handing a fault over as a finding, with the files that a maintainer needs."""
 
-import math
 import re
 from dataclasses import replace
 from pathlib import Path
 
 from conformance.backends.standalone import standalone_program
+from conformance.generators.program import Program
 from conformance.records.finding import Finding, Shows
 from conformance.records.row import Death, Row
 from conformance.runner.attempt import Attempt, Ending
@@ -48,11 +48,12 @@ def hand_over(root: Path, bench: Bench, fault: Fault, timeout: float) -> Finding
         return f"findings/{name}/{file}"
 
     case = replace(fault.case, name=name, tags=())
-    if math.prod(case.op.shape) <= SMALL and not case.invalid:
+    if case.layer.input_size <= SMALL and not case.invalid:
         case = replace(case, data=tuple(case.inputs()), seed=0)
     fields = case_fields(case, folder)
-    program = backend.generate(case.op)
-    script = reproducer(backend, case, row, timeout)
+    program = backend.program(case.op)
+    assert isinstance(program, Program)  # the case has just failed on this backend
+    script = reproducer(backend, case, program, row, timeout)
     script_works = any(
         _fails_alike(bench.lane.executor.run_script(backend, script), row)
         for _ in range(_SCRIPT_TRIES[fault.shows])

@@ -2,14 +2,18 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import permutations, product
 
 import numpy as np
 
-from conformance.spec.dtypes import DTYPES, Array, DType, format_value
-from conformance.spec.op import ATTRIBUTES, Axis, Op
-from conformance.spec.reducers import REDUCERS, Reducer, identities
-from conformance.spec.windows import pad
+from conformance.spec.dtypes import DTYPES, Array, DType
+from conformance.spec.folding import pad
+from conformance.spec.layer import Form, InitAs
+from conformance.spec.operand import Operand
+from conformance.spec.reducers import REDUCERS, Reducer
+from conformance.spec.window import OPTIONAL_ATTRIBUTES, Axis
+from conformance.spec.written_op import WrittenOp
 from conformance.suite.case import Case
 
 Index = Sequence[int] | None  # of a wrong output element
@@ -25,115 +29,130 @@ def _smaller(value: int, least: int) -> Iterator[int]:
         gap = int(gap / 2)
 
 
-def _with(case: Case, axes: Sequence[Axis], change: Callable[[Array], Array] = np.asarray) -> Case:
-    op = case.op.with_axes(tuple(axes))
-    data = tuple(np.array(change(array)).reshape(op.shape) for array in case.inputs())
-    return replace(case, op=op, data=data)
+def _with_axes(
+    case: Case, axes: Sequence[Axis], change_data: Callable[[Array], Array] = np.asarray
+) -> Case:
+    layer = case.layer.with_axes(axes)
+    data = tuple(np.array(change_data(x)).reshape(layer.input_shape) for x in case.inputs())
+    return replace(case, op=layer, data=data)
 
 
 def _with_axis(case: Case, at: int, axis: Axis, start: int = 0) -> Case:
-    axes = [*case.op.axes[:at], axis, *case.op.axes[at + 1 :]]
-    return _with(case, axes, lambda array: array.take(range(start, start + axis.size), at))
+    """The data along that axis is kept from `start` on."""
+    axes = list(case.layer.window.axes)
+    axes[at] = axis
+    return _with_axes(case, axes, lambda array: array.take(range(start, start + axis.size), at))
 
 
 def _resized(case: Case, axes: Sequence[Axis]) -> Case:
-    return _with(case, axes, lambda array: np.resize(array, [axis.size for axis in axes]))
+    return _with_axes(case, axes, lambda array: np.resize(array, [axis.size for axis in axes]))
 
 
 def retyped(case: Case, dtype: DType, reducer: Reducer) -> Case:
     """The case with another type or reducer for its first operand. An identity init stays one."""
-    op = case.op
-    dtypes = (dtype, *op.dtypes[1:])
-    reducers = (reducer, reducer) if op.joint else (reducer, *op.reducers[1:])
+    layer = case.layer
 
     def cast(array: Array) -> Array:
         with np.errstate(all="ignore"):
             return (array if dtype.family == "complex" else array.real).astype(dtype.numpy)
 
-    inits = identities(reducers, dtypes)
-    if op.inits != op.identities:
-        inits = (format_value(cast(op.init_arrays[0])), *op.inits[1:])
-    wide = op.accumulators if dtype == op.dtypes[0] else (dtype, *op.accumulators[1:])
-    op = replace(op, dtypes=dtypes, accumulators=wide, reducers=reducers, inits=inits)
-    return replace(case, op=op, data=(cast(case.inputs()[0]), *case.inputs()[1:]))
+    old, *others = layer.operands
+    first = Operand.plain(dtype, reducer)
+    if dtype == old.dtype:
+        first = replace(first, accumulator=old.accumulator)
+    if layer.joint:
+        others = [replace(others[0], reducer=reducer)]
+    if layer.has_custom_init:
+        first = first.with_init(cast(old.init_array))
+    else:
+        others = [replace(operand, init=operand.identity) for operand in others]
+    first_input, *other_inputs = case.inputs()
+    data = cast(first_input), *other_inputs
+    return replace(case, op=layer.with_operands([first, *others]), data=data)
 
 
 def fewer_operands(case: Case, _: Index) -> Iterator[Case]:
-    op, everyone = case.op, range(len(case.data))
-    if op.joint:
-        extremum = REDUCERS["max" if op.reducers[0].compare[0] == "G" else "min"]
-        yield replace(case, op=replace(op, reducers=(extremum,) * 2)).only([0])
+    layer, everyone = case.layer, range(len(case.data))
+    if layer.joint:
+        keys = layer.operands[0]
+        extremum = replace(keys, reducer=REDUCERS["max" if keys.reducer.keeps_greatest else "min"])
+        yield replace(case, op=layer.with_operands([extremum]), data=(case.inputs()[0],))
     elif len(everyone) > 1:
         yield from (case.only([n]) for n in everyone)
         yield from (case.only([m for m in everyone if m != n]) for n in everyone)
 
 
 def plainer_form(case: Case, _: Index) -> Iterator[Case]:
-    op = case.op
-    yield replace(case, op=replace(op, init_as="constant"))
-    yield replace(case, op=replace(op, accumulators=op.dtypes))
-    yield replace(case, op=replace(op, inits=op.identities))
-    yield replace(case, op=replace(op, omitted=frozenset(filter(op.at_default, ATTRIBUTES[1:]))))
-    for value in (0, 1, 10):
-        inits = tuple(format_value(np.array(value).astype(dtype.numpy)) for dtype in op.dtypes)
-        yield replace(case, op=replace(op, inits=inits))
+    layer, operands = case.layer, case.layer.operands
+    terse = Form(frozenset(OPTIONAL_ATTRIBUTES), layer.form.init_as).fitted_to(layer.window)
+    layers = [
+        replace(layer, form=replace(layer.form, init_as=InitAs.CONSTANT)),
+        layer.with_operands(replace(x, accumulator=x.dtype) for x in operands),
+        layer.with_operands(replace(x, init=x.identity) for x in operands),
+        replace(layer, form=terse),
+        *(layer.with_operands(x.with_init(value) for x in operands) for value in (0, 1, 10)),
+    ]
+    yield from (replace(case, op=plainer) for plainer in layers)
 
 
 def _focused(case: Case, at: int, output: int) -> Case:
     """Only what one window along an axis reads, with cropping turned into a shorter input."""
-    axis = case.op.axes[at]
+    axis = case.layer.window.axes[at]
     low = axis.low - output * axis.stride
     first = min(axis.size, max(0, -(low // axis.base_dilation)))
     stop = max(first, min(axis.size, (axis.span - 1 - low) // axis.base_dilation + 1))
     kept = axis._replace(size=stop - first, stride=1, low=low + first * axis.base_dilation)
     if not kept.size:  # the window holds only init: put it beside one element
-        return _with_axis(case, at, Axis(min(1, axis.size), axis.window, 1, 1, 1, axis.window, 0))
+        return _with_axis(case, at, Axis(min(1, axis.size), axis.window, low=axis.window))
     return _with_axis(case, at, kept._replace(high=axis.span - kept.low - kept.dilated), first)
 
 
 def one_window(case: Case, index: Index) -> Iterator[Case]:
     if index:
-        whole = case
+        along_every_axis = case
         for at, output in enumerate(index):
-            whole = _focused(whole, at, output)
-        yield whole
+            along_every_axis = _focused(along_every_axis, at, output)
+        yield along_every_axis
         yield from (_focused(case, at, output) for at, output in enumerate(index))
 
 
 def fewer_axes(case: Case, _: Index) -> Iterator[Case]:
-    axes = case.op.axes
-    if not axes:
-        yield _resized(case, [Axis(1, 1, 1, 1, 1, 0, 0)])
+    axes = case.layer.window.axes
+    if not axes:  # rank 0 is a special case, not a simple one
+        yield _resized(case, [Axis(1)])
+    if len(axes) < 2:
+        return
     for at, axis in enumerate(axes):
         rest = [*axes[:at], *axes[at + 1 :]]
-        if not rest:  # rank 0 is a special case, not a simple one
-            return
         if not axis.size:
             yield _resized(case, rest)
-        for position in dict.fromkeys([*range(axis.size)[:4], *range(axis.size)[-1:]]):
-            yield _with(case, rest, lambda array: array.take(position, at))  # noqa: B023
+        positions = range(axis.size)
+        for position in dict.fromkeys([*positions[:4], *positions[-1:]]):
+            yield _with_axes(case, rest, partial(np.take, indices=position, axis=at))
 
 
 def plainer_attributes(case: Case, _: Index) -> Iterator[Case]:
-    op = case.op
+    layer, defaults = case.layer, Axis._field_defaults
+    axes = layer.window.axes
     groups = (("stride",), ("base_dilation",), ("window_dilation",), ("low", "high"), ("window",))
     for fields in groups:
-        defaults = {field: int(field not in ("low", "high")) for field in fields}
-        yield _with(case, [axis._replace(**defaults) for axis in op.axes])
-    if min((axis.padded for axis in op.axes), default=0) > 0:
+        reset = {field: defaults[field] for field in fields}
+        yield _with_axes(case, [axis._replace(**reset) for axis in axes])
+    if min((axis.padded for axis in axes), default=0) > 0:
         # The same windows, with padding and holes written into the data.
-        flat = [Axis(a.padded, a.window, a.stride, 1, a.window_dilation, 0, 0) for a in op.axes]
-        data = tuple(pad(op, *pair) for pair in zip(case.inputs(), op.init_arrays, strict=True))
-        yield replace(case, op=op.with_axes(flat), data=data)
-    for at, axis in enumerate(op.axes):
-        yield _with_axis(case, at, Axis(axis.size, 1, 1, 1, 1, 0, 0))
-        for field in Axis._fields[1:]:
-            for value in _smaller(getattr(axis, field), int(field not in ("low", "high"))):
+        dense = [Axis(a.padded, a.window, a.stride, 1, a.window_dilation) for a in axes]
+        pairs = zip(case.inputs(), layer.operands, strict=True)
+        data = tuple(pad(layer.window, array, operand.init_array) for array, operand in pairs)
+        yield replace(case, op=layer.with_axes(dense), data=data)
+    for at, axis in enumerate(axes):
+        yield _with_axis(case, at, Axis(axis.size))
+        for field, default in defaults.items():
+            for value in _smaller(getattr(axis, field), default):
                 yield _with_axis(case, at, axis._replace(**{field: value}))
 
 
 def shorter_axes(case: Case, _: Index) -> Iterator[Case]:
-    for at, axis in enumerate(case.op.axes):
+    for at, axis in enumerate(case.layer.window.axes):
         for size in _smaller(axis.size, min(1, axis.size)):
             cut = axis.size - size
             window = max(1, axis.window - cut)
@@ -148,7 +167,7 @@ def shorter_axes(case: Case, _: Index) -> Iterator[Case]:
 
 def other_proportions(case: Case, _: Index) -> Iterator[Case]:
     """Trade one axis for another. A size threshold is then met exactly, and not just nearly."""
-    axes = case.op.axes
+    axes = case.layer.window.axes
     for short, long in permutations(range(len(axes)), 2):
         both = axes[short].size * axes[long].size
         merged = list(axes)
@@ -166,11 +185,13 @@ def other_proportions(case: Case, _: Index) -> Iterator[Case]:
 
 def tiny_geometries(case: Case, _: Index) -> Iterator[Case]:
     """Where no single number can go down, several may have to change together."""
-    if case.op.rank == 1 and 4 < case.op.shape[0] <= 16:
-        (axis,) = case.op.axes
-        steps = [(2, 3) if step > 1 else (1,) for step in axis[2:5]]
-        edges = [(edge // abs(edge), 0) if edge else (0,) for edge in axis[5:]]
-        for numbers in product((2, 3, 4), (1, 2, 3), *steps, *edges):
+    axes = case.layer.window.axes
+    if len(axes) == 1 and 4 < axes[0].size <= 16:
+        (axis,) = axes
+        steps = axis.stride, axis.base_dilation, axis.window_dilation
+        small_steps = [(2, 3) if step > 1 else (1,) for step in steps]
+        small_edges = [(edge // abs(edge), 0) if edge else (0,) for edge in (axis.low, axis.high)]
+        for numbers in product((2, 3, 4), (1, 2, 3), *small_steps, *small_edges):
             yield _resized(case, [Axis._make(numbers)])
 
 
@@ -179,36 +200,45 @@ def plainer_data(case: Case, _: Index) -> Iterator[Case]:
     for pattern in ("count", "scattered", "negative"):
         yield replace(case, data=(pattern,) * len(inputs), seed=0)
     yield replace(case, data=tuple(np.asarray(np.abs(x), x.dtype) for x in inputs))
-    for n, array in enumerate(inputs):
+    for n, operand in enumerate(case.layer.operands):
+        for changed in _plainer_arrays(inputs[n], operand.dtype):
+            yield replace(case, data=(*inputs[:n], changed, *inputs[n + 1 :]))
 
-        def filled(start: int, stop: int, value: object) -> Case:
-            changed = array.copy()  # noqa: B023
-            changed.flat[start:stop] = np.array(value).astype(changed.dtype)
-            return replace(case, data=(*inputs[:n], changed, *inputs[n + 1 :]))  # noqa: B023
 
-        length = array.size
-        while length > max(1, array.size // 16):
-            yield from (filled(start, start + length, 1) for start in range(0, array.size, length))
-            length //= 2
-        for at in range(array.size if array.size <= SMALL else 0):
-            rounded = (
-                np.round(array.flat[at].real.astype(float)) if case.op.dtypes[n].inexact else 1
-            )
+def _plainer_arrays(array: Array, dtype: DType) -> Iterator[Array]:
+    """Ever shorter runs set to 1; and then, in a small array, each value set to a plain one."""
+
+    def filled(start: int, stop: int, value: object) -> Array:
+        changed = array.copy()
+        changed.flat[start:stop] = np.array(value).astype(changed.dtype)
+        return changed
+
+    length = array.size
+    while length > max(1, array.size // 16):
+        yield from (filled(start, start + length, 1) for start in range(0, array.size, length))
+        length //= 2
+    if array.size <= SMALL:
+        for at in range(array.size):
+            rounded = np.round(array.flat[at].real.astype(float)) if dtype.inexact else 1
             yield from (filled(at, at + 1, value) for value in (1, 0, 2, -1, rounded))
 
 
 def commoner_type(case: Case, _: Index) -> Iterator[Case]:
+    reducer = case.layer.operands[0].reducer
     for dtype in (DTYPES["float32"], DTYPES["int32"]):
-        if dtype.family in case.op.reducers[0].families:
-            yield retyped(case, dtype, case.op.reducers[0])
+        if dtype.family in reducer.families:
+            yield retyped(case, dtype, reducer)
 
 
-def smaller_invalid(case: Case, _: Index) -> Iterator[Case]:
-    op: Op = case.op
-    for at, size in enumerate(() if op.signature.written() else op.shape):
+def smaller_written_op(case: Case, _: Index) -> Iterator[Case]:
+    """Only the input's shape can change without mending the op, and not if it is written out."""
+    op, shape = case.op, case.layer.input_shape
+    if not isinstance(op, WrittenOp) or op.written:
+        return
+    for at, size in enumerate(shape):
         for smaller in _smaller(size, min(1, size)):
-            shape = (*op.shape[:at], smaller, *op.shape[at + 1 :])
-            yield replace(case, op=replace(op, shape=shape), data=("count",) * len(op.dtypes))
+            shrunk = op.with_shape((*shape[:at], smaller, *shape[at + 1 :]))
+            yield replace(case, op=shrunk, data=("count",) * len(case.data))
 
 
 STRUCTURAL: tuple[Move, ...] = (

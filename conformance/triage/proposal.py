@@ -3,9 +3,9 @@
 import re
 from collections.abc import Mapping
 
-from conformance.spec.features import GEOMETRY
 from conformance.spec.verdict import Status
-from conformance.suite.case import one_or_all
+from conformance.spec.window_features import GEOMETRY
+from conformance.suite.op_fields import one_or_all
 from conformance.suite.writer import to_yaml
 from conformance.triage.grouping import Fault
 from conformance.triage.symptoms import Symptom, gist_of

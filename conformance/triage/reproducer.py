@@ -12,7 +12,8 @@ import numpy as np
 
 from conformance.backends.backend import Backend
 from conformance.backends.standalone import runtime_source, standalone, standalone_program
-from conformance.generators.program import python_array, python_dtype, python_number
+from conformance.generators.program import Program
+from conformance.generators.python_text import python_array, python_dtype, python_number
 from conformance.records.row import Death, Row
 from conformance.spec.dtypes import Array, identical
 from conformance.spec.judge import Oracle, Part
@@ -69,8 +70,8 @@ def _part_test(part: Part) -> str:
 
 
 def _checks(case: Case, row: Row) -> list[str]:
-    op = case.op
-    wanted = [(op.output_shape, dtype.name) for dtype in op.accumulators]
+    layer = case.layer
+    wanted = [(shape, dtype.name) for dtype, shape in layer.result_types]
     lines = [
         "types = [(result.shape, result.dtype.name) for result in results]",
         f"assert types == {wanted}, types",
@@ -78,10 +79,10 @@ def _checks(case: Case, row: Row) -> list[str]:
     if row.index is None:
         return lines
     index = tuple(row.index)
-    flat = int(np.ravel_multi_index(index, op.output_shape)) if index else 0
+    flat = int(np.ravel_multi_index(index, layer.result_shape)) if index else 0
     operand, tests, hole = row.operand, [], ""
     with np.errstate(all="ignore"):
-        answers = Oracle(op, case.inputs()).answers(operand, flat, divergent=True)
+        answers = Oracle(layer, case.inputs()).answers(operand, flat, divergent=True)
         for answer in islice(answers, _MAX_ANSWERS):
             parts = [_part_test(part) for part in answer]
             if all(parts):
@@ -99,7 +100,7 @@ def _checks(case: Case, row: Row) -> list[str]:
     ]
 
 
-def reproducer(backend: Backend, case: Case, row: Row, timeout: float) -> str:
+def reproducer(backend: Backend, case: Case, program: Program, row: Row, timeout: float) -> str:
     """The runtime's own `load` and the generator's own program, and then a check."""
     options = "".join(f", {key}={value!r}" for key, value in backend.options.items())
     runs = backend.runs(case.op)
@@ -123,7 +124,7 @@ def reproducer(backend: Backend, case: Case, row: Row, timeout: float) -> str:
         lines.insert(0, f"signal.alarm({math.ceil(timeout)})  # ends the script if it still hangs")
     body = "\n".join(
         [
-            f"PROGRAM = {_program(standalone_program(backend.generate(case.op).source))}",
+            f"PROGRAM = {_program(standalone_program(program.source))}",
             f"ARGUMENTS = [{', '.join(map(_array, case.arguments()))}]\n",
             *lines,
         ]
@@ -132,5 +133,5 @@ def reproducer(backend: Backend, case: Case, row: Row, timeout: float) -> str:
         m for m in ("base64", "zlib", "signal", "os", "ml_dtypes") if re.search(rf"\b{m}\.", body)
     )
     imports = ["import numpy as np", *(f"import {module}" for module in used)]
-    runtime = standalone(runtime_source(backend.runtime), "load", imports)
+    runtime = standalone(runtime_source(backend.route.runtime), "load", imports)
     return f'"""Exits non-zero while the fault shows."""\n\n{runtime}\n\n{body}\n'

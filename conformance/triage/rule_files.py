@@ -25,7 +25,7 @@ _ABOUT_SEVERAL_OPERANDS = {"several_operands", "mixed_floats"}
 
 @cache
 def shipped_rules() -> tuple[Rule, ...]:
-    files = sorted((Path(__file__).parent / "known_issues").glob("*.yaml"))
+    files = sorted((Path(__file__).parents[1] / "backends").glob("*/known_issues.yaml"))
     return tuple(rule for file in files for rule in _read(file, shipped=True))
 
 

@@ -5,55 +5,54 @@ candidate replaces it only if it is strictly simpler, so shrinking ends. A candi
 a cause that the first case lacks, so it cannot slide into a fault that needs one.
 """
 
-import math
 import time
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import replace
 
 from conformance.records.row import Row
 from conformance.spec.dtypes import format_value
 from conformance.spec.features import DATA, op_features
+from conformance.spec.written_op import WrittenOp
 from conformance.suite.case import Case
 from conformance.triage import moves
 from conformance.triage.bench import Bench
 from conformance.triage.symptoms import Symptom
 from conformance.triage.trigger import CAUSES
 
-_COMMON_TYPES = ("int32", "float32")
+_COMMON_TYPES = ("float32", "int32")
 
 
 def size_of(case: Case) -> tuple[int, ...]:
-    """The part of the order of simplicity that needs no data."""
-    op = case.op
+    """The part of the order of simplicity that needs no data. The first number counts most."""
+    layer = case.layer
+    dtype = layer.operands[0].dtype.name
+    init_length = sum(len(operand.init) for operand in layer.operands)
     return (
-        len(op.dtypes),
-        len(op_features(op) & CAUSES.keys()),
-        math.prod(op.shape),
-        op.rank or 2,
-        sum(sum(map(abs, axis)) for axis in op.axes),
-        -len(op.omitted),
-        (op.dtypes[0].name != "float32") + (op.dtypes[0].name not in _COMMON_TYPES),
-        sum(map(len, op.inits)) * (op.inits != op.identities),
+        len(layer.operands),
+        len(op_features(case.op) & CAUSES.keys()),
+        layer.input_size,
+        layer.window.rank or 2,  # rank 0 is a special case, not a simple one
+        sum(abs(number) for axis in layer.window.axes for number in axis),
+        -len(case.op.form.omitted),
+        _COMMON_TYPES.index(dtype) if dtype in _COMMON_TYPES else len(_COMMON_TYPES),
+        init_length if layer.has_custom_init else 0,
     )
 
 
 def simplicity(case: Case) -> tuple[int, ...]:
     """The one order of simplicity; less is simpler."""
-    if math.prod(case.op.shape) > moves.SMALL:
-        written = [array for array in case.data if not isinstance(array, str)]
-        values = [
-            len(written),
-            sum(int((a != 1).sum()) for a in written),
-            str(case.data[0]) != "count",
-        ]
+    if case.layer.input_size > moves.SMALL:
+        arrays = [source for source in case.data if not isinstance(source, str)]
+        values_other_than_one = sum(int((array != 1).sum()) for array in arrays)
+        data = [len(arrays), values_other_than_one, str(case.data[0]) != "count"]
     else:
         texts = [format_value(value) for array in case.inputs() for value in array.flat]
-        values = [
+        data = [
             sum(map(len, texts)),
-            sum(text[0] not in "1" for text in texts),
-            sum(text[0] not in "01" for text in texts),
+            sum(not text.startswith("1") for text in texts),
+            sum(not text.startswith(("0", "1")) for text in texts),
         ]
-    return *size_of(case), len(case.features & DATA.keys()), *values
+    return *size_of(case), len(case.features & DATA.keys()), *data
 
 
 class Shrinker:
@@ -73,21 +72,22 @@ class Shrinker:
         return time.monotonic() > self._deadline
 
     def shrink(self) -> None:
-        if self.case.invalid or self.case.op.signature.written():
-            self._exhaust(moves.smaller_invalid)
+        if isinstance(self.case.op, WrittenOp):
+            self._exhaust(moves.smaller_written_op)
             return
         while not self.out_of_time:
-            # Lists, not generators: every move of a stage gets its turn.
-            if any([self._exhaust(move) for move in moves.STRUCTURAL]):  # noqa: C419
+            if self._exhaust_each(moves.STRUCTURAL):
                 continue
             # A simpler op may need other data to show the fault.
-            if any([self._exhaust(self._refilled(move)) for move in moves.STRUCTURAL]):  # noqa: C419
+            if self._exhaust_each(map(self._refilled, moves.STRUCTURAL)):
                 continue
-            if not (self._exhaust(moves.plainer_data) | self._exhaust(moves.commoner_type)):
+            if not self._exhaust_each([moves.plainer_data, moves.commoner_type]):
                 return
 
     def shed(self, features: Set[str]) -> bool:
         """Shrink only until the case has none of the features, and say whether it got there."""
+        if isinstance(self.case.op, WrittenOp):  # no move could change its features
+            return not self.case.features & features
         for move in (moves.plainer_attributes, moves.plainer_form, moves.fewer_operands):
             self._exhaust(move, until=lambda: not self.case.features & features)
         if self.case.features & features:
@@ -107,6 +107,11 @@ class Shrinker:
                     yield from (replace(candidate, data=(name,) * count) for name in patterns)
 
         return refill
+
+    def _exhaust_each(self, stage: Iterable[moves.Move]) -> bool:
+        """Every move gets its turn. Says whether any made the case simpler."""
+        improvements = [self._exhaust(move) for move in stage]
+        return any(improvements)
 
     def _exhaust(self, move: moves.Move, until: Callable[[], bool] = lambda: False) -> bool:
         improved = False
@@ -131,7 +136,8 @@ class Shrinker:
         row = self.bench.row(candidate)
         if self._gist not in [symptom.gist for symptom in self.bench.new_symptoms(candidate, row)]:
             return False
-        retyped = candidate.op.dtypes[0] not in self.case.op.dtypes
+        dtypes = [operand.dtype for operand in self.case.layer.operands]
+        retyped = candidate.layer.operands[0].dtype not in dtypes
         if retyped and not _same_number(row.actual, self.row.actual):
             return False  # another type has other kernels, and they may have other faults
         self.case, self.row, self._simplicity = candidate, row, rank

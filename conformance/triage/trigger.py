@@ -1,6 +1,5 @@
 """What a fault needs, read off its minimal case; and whether two faults are the same."""
 
-import math
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -104,12 +103,13 @@ class Trigger:
 
     def by_way_of(self, case: Case) -> "Trigger":
         """A second trigger for this fault, from a case that shrank to it but does not meet it."""
-        op, causes = case.op, frozenset(case.features & CAUSES.keys())
+        layer, causes = case.layer, frozenset(case.features & CAUSES.keys())
+        first = layer.operands[0]
         return Trigger(
             causes - INCIDENTAL or causes,
-            {key: least for key, least in self.least.items() if MEASURES[key](op) >= least},
-            self.dtypes and self.dtypes | {op.dtypes[0].name},
-            self.reducers and self.reducers | {op.reducers[0].name},
+            {key: least for key, least in self.least.items() if MEASURES[key](layer) >= least},
+            self.dtypes and self.dtypes | {first.dtype.name},
+            self.reducers and self.reducers | {first.reducer.name},
         )
 
     def widened(self, other: "Trigger") -> "Trigger":
@@ -132,15 +132,14 @@ def _overlap(left: Iterable[str], right: Iterable[str]) -> bool:
 
 
 def trigger_of(bench: Bench, case: Case, symptom: Symptom, deadline: float) -> Trigger:
-    op = case.op
     if case.invalid:
         return Trigger(frozenset(), {}, frozenset(), frozenset(), frozenset([case.invalid]))
-    least = {
-        key: MEASURES[key](op) for key, (small, _) in _SIZES.items() if MEASURES[key](op) > small
-    }
-    if math.prod(op.shape) <= max(2 * op.window_size, 2**op.rank):
+    layer = case.layer
+    sizes = {key: MEASURES[key](layer) for key in _SIZES}
+    least = {key: sizes[key] for key, (small, _) in _SIZES.items() if sizes[key] > small}
+    if layer.input_size <= max(2 * layer.window.size, 2**layer.window.rank):
         least.pop("elements", None)  # the window or the rank accounts for them
-    dtype, reducer = op.dtypes[0], op.reducers[0]
+    dtype, reducer = layer.operands[0].dtype, layer.operands[0].reducer
 
     def failing(original: str, variants: dict[str, Case]) -> frozenset[str]:
         """The variants that fail too; none if all do that the backend can run."""
@@ -160,13 +159,13 @@ def trigger_of(bench: Bench, case: Case, symptom: Symptom, deadline: float) -> T
     other_types = {
         n: retyped(case, d, reducer)
         for n, d in DTYPES.items()
-        if d.family in reducer.families and op.accumulators == op.dtypes
+        if d.family in reducer.families and "accumulator" not in case.features
     }
     other_reducers = {
         name: retyped(case, dtype, other)
         for name, other in REDUCERS.items()
         if dtype.family in other.families
-        and (bool(other.compare), other.indexed) == (op.joint, reducer.indexed)
+        and (other.is_joint, other.indexed) == (reducer.is_joint, reducer.indexed)
     }
     causes = frozenset(case.features & CAUSES.keys())
     return Trigger(

@@ -1,0 +1,14 @@
+"""Every built-in route."""
+
+from conformance.backends.iree import routes as iree
+from conformance.backends.jax import routes as jax
+from conformance.backends.stablehlo import routes as stablehlo
+from conformance.backends.tflite import routes as tflite
+from conformance.backends.tvm import routes as tvm
+
+DEFAULT = ("jax", "tflite", "tflite-stablehlo", "tvm")
+ROUTES = {
+    route.name: route
+    for framework in (jax, tflite, tvm, stablehlo, iree)
+    for route in framework.ROUTES
+}

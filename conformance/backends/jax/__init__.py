@@ -1,0 +1,1 @@
+"""JAX, and XLA behind it."""

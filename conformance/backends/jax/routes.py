@@ -1,0 +1,36 @@
+"""The routes through JAX."""
+
+from dataclasses import replace
+
+from conformance.backends.route import Installation, Route
+from conformance.generators import jax_source
+
+JAX = Installation("jax", extras="[cpu]", pins_below={"0.4.26": ("numpy<2", "scipy<1.13")})
+LAX_LIMITS = {"bool_arithmetic": "lax.add and lax.mul refuse bool"}
+
+_JITTED = Route(
+    name="jax",
+    summary="jax.lax.reduce_window under jit",
+    generator=jax_source.PLAIN,
+    runtime="jax.runtime",
+    installation=JAX,
+    options={"platform": "cpu"},
+    limits=LAX_LIMITS,
+    batch=32,
+    # XLA has faults that show only where such an op's tuple is the whole module's result.
+    unbatched="several_operands",
+)
+_EAGER = replace(
+    _JITTED,
+    name="jax-eager",
+    summary="jax.lax.reduce_window without jit",
+    options={"platform": "cpu", "eager": True},
+    batch=1,
+)
+_VMAPPED = replace(
+    _JITTED,
+    name="jax-vmap",
+    summary="jax.lax.reduce_window under vmap and jit",
+    generator=jax_source.VMAPPED,
+)
+ROUTES = (_JITTED, _EAGER, _VMAPPED)

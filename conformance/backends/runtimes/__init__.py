@@ -1,1 +1,0 @@
-"""Worker-side code: each module needs only NumPy, ml_dtypes and its own framework."""

@@ -1,0 +1,1 @@
+"""StableHLO's own verifier and interpreter, and MHLO's verifier."""

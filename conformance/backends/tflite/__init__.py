@@ -1,0 +1,1 @@
+"""TFLite: its interpreter in TensorFlow and in LiteRT, and its converter."""

@@ -1,0 +1,23 @@
+"""Driving a TFLite interpreter, whichever package it comes from."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from conformance.backends.worker_side import Arrays, Run
+
+
+def prepare(interpreter_class: Any, resolvers: Any, model: bytes, delegates: str) -> Run:
+    resolver = resolvers.AUTO if delegates == "on" else resolvers.BUILTIN_WITHOUT_DEFAULT_DELEGATES
+    interpreter = interpreter_class(model_content=model, experimental_op_resolver_type=resolver)
+    interpreter.allocate_tensors()
+    inputs = [tensor["index"] for tensor in interpreter.get_input_details()]
+    outputs = [tensor["index"] for tensor in interpreter.get_output_details()]
+
+    def run(arguments: Arrays) -> Arrays:
+        for index, array in zip(inputs, arguments):
+            interpreter.set_tensor(index, array)
+        interpreter.invoke()
+        return [interpreter.get_tensor(index) for index in outputs]
+
+    return run

@@ -1,0 +1,67 @@
+"""The routes that end on a TFLite interpreter."""
+
+from dataclasses import replace
+
+from conformance.backends.jax.routes import LAX_LIMITS
+from conformance.backends.route import Installation, Route
+from conformance.generators import jax_source, tflite_model
+
+# TensorFlow 2.22 fails to import with NumPy 2.6.
+_TENSORFLOW = Installation("tensorflow", companions=("numpy<2.6",))
+_KERNEL_LIMITS = {
+    "half_body or wide_unsigned_body or complex": "the kernel has no such element type",
+    "rank < 1 or rank > 6": "the kernel takes rank 1 to 6",
+}
+
+_BUILTIN = Route(
+    name="tflite",
+    summary="the builtin REDUCE_WINDOW on TensorFlow's interpreter",
+    generator=tflite_model.BUILTIN,
+    runtime="tflite.tensorflow_runtime",
+    installation=_TENSORFLOW,
+    options={"delegates": "on"},
+    limits=_KERNEL_LIMITS,
+)
+_STABLEHLO = replace(
+    _BUILTIN,
+    name="tflite-stablehlo",
+    summary="STABLEHLO_REDUCE_WINDOW on TensorFlow's interpreter",
+    generator=tflite_model.STABLEHLO,
+    limits=_KERNEL_LIMITS | {"bitwise_or": "TFLite has no STABLEHLO_OR op"},
+)
+_CONVERTER = Route(
+    name="tflite-converter",
+    summary="JAX through jax2tf and the TFLite converter, on TensorFlow's interpreter",
+    generator=jax_source.PLAIN,
+    runtime="tflite.converter_runtime",
+    installation=replace(_TENSORFLOW, companions=(*_TENSORFLOW.companions, "jax")),
+    options={"delegates": "on"},
+    not_tried={"invalid": "JAX refuses these before the converter sees them"},
+    limits={
+        **LAX_LIMITS,
+        "bf16": "the converter takes no bfloat16 input",
+        "rank < 1": "the converter's reduce_window needs rank 1 or more",
+        "bitwise_and or bitwise_or": "the converter has no bitwise and or or",
+    },
+    # What it can do depends on the pattern that it matches, so it has to be asked.
+    refusals={
+        "that was explicitly marked illegal": "TFLite lacks this reducer for this type",
+        "unsupported kernel data type": "the kernel has no such element type",
+        "Only one kernel is allowed within": "the kernel takes a body of one op",
+        "!= kNumInputTensors": "the kernel takes one operand",
+        "<= kMaxReduceWindowRank": "the kernel takes rank 1 to 6",
+    },
+)
+
+
+def _on_litert(route: Route) -> Route:
+    return replace(
+        route,
+        name=route.name.replace("tflite", "litert"),
+        summary=route.summary.replace("TensorFlow", "LiteRT"),
+        runtime="tflite.litert_runtime",
+        installation=Installation("ai-edge-litert"),
+    )
+
+
+ROUTES = (_BUILTIN, _STABLEHLO, _CONVERTER, _on_litert(_BUILTIN), _on_litert(_STABLEHLO))

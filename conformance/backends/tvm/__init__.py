@@ -1,0 +1,1 @@
+"""TVM: Relax, and its importers."""

@@ -1,0 +1,160 @@
+issues:
+  - id: tvm-infinity-clamped
+    backend: &relax [tvm, tvm-tflite-stablehlo]
+    when: float, min or max
+    symptom: {status: mismatch, kind: value, expected: inf, actual: limit}
+    reason: TVM's min and max start from the largest finite value, and not from infinity.
+    example: {data: [[[[-inf], [-inf]]]], reducer: max, window_dimensions: [1, 1, 2, 1]}
+
+  - id: tvm-nan-dropped
+    backend: *relax
+    when: nan, min or max
+    symptom: {status: mismatch, kind: nan, expected: nan}
+    reason: TVM's min and max lose NaN.
+    upstream: https://github.com/apache/tvm/issues/19579
+    example: {data: [[[[5], [nan], [1]]]], reducer: max, window_dimensions: [1, 1, 3, 1]}
+
+  - id: tvm-zero-sign
+    backend: *relax
+    when: negative_zero, min or max
+    symptom: {status: mismatch, kind: zero_sign}
+    reason: TVM's min and max do not order -0 below +0.
+    example: {data: [[[[0], [-0.0], [0]]]], reducer: max, window_dimensions: [1, 1, 2, 1]}
+
+  - id: tvm-times-zero-folded
+    backend: tvm
+    when: float, mul, zero_init, not init_argument
+    symptom:
+      - {status: mismatch, kind: zero_sign}
+      - {status: mismatch, kind: nan, expected: nan, actual: zero}
+    reason: TVM folds a float times the constant zero to zero, which loses NaN and the sign.
+    example: {data: [inf], reducer: mul, init: 0, window_dimensions: [1]}
+
+  - id: tvm-bfloat16-tuple-reduction
+    backend: tvm
+    when: bf16, argmax or argmin or select_ge or select_le
+    symptom: {status: error, stage: compile, message: "StructuralEqual()(value->ty, var->ty)"}
+    reason: TVM fails an internal type check on a reduction over a tuple that holds bfloat16.
+    example: {shape: [2], dtype: bf16, reducer: argmax, window_dimensions: [2]}
+
+  - id: tvm-constant-cast-out-of-range
+    backend: tvm
+    when: integer, accumulator, not init_argument
+    symptom: {status: error, stage: compile, message: "RuntimeError: Python integer"}
+    reason: Relax's astype fails on an integer constant that the new type cannot hold, though it wraps any other value.
+    example: {data: [1], dtype: i8, accumulator: u32, reducer: max, window_dimensions: [1]}
+
+  - id: tvm-dilate-infinite-fill
+    backend: tvm-tflite
+    when: f16 or f32, base_dilation
+    symptom: {status: error, stage: compile, message: "argument of type 'PrimType' is not iterable"}
+    reason: topi.full raises a TypeError on an infinite value, so DILATE cannot be imported with one.
+    example: {data: [1, 2], reducer: max, window_dimensions: [1], base_dilations: [2]}
+
+  - id: tvm-dilate-empty
+    backend: tvm-tflite
+    when: empty_input, base_dilation
+    symptom: {status: error, stage: compile, message: [The type is not populated, out of bounds]}
+    reason: TVM's DILATE converter fails on an empty input.
+    example: {shape: [0, 3], reducer: add, window_dimensions: [1, 1], base_dilations: [1, 2]}
+
+  - id: tvm-pad-runtime-value
+    backend: tvm-tflite
+    when: padding, init_argument
+    symptom: {status: error, stage: compile, message: a bytes-like object is required}
+    reason: TVM's PADV2 converter reads the pad value as a constant even when it is an input.
+    example: {data: [1], reducer: add, init_as: argument, window_dimensions: [1], padding: [[1, 0]]}
+
+  - id: tvm-pad-through-double
+    backend: tvm-tflite
+    when: i64, padding
+    symptom: {status: error, stage: compile, message: exceeds range of int64}
+    reason: TVM's pad takes its value as a double, which cannot hold every int64.
+    example: {data: [1], dtype: i64, reducer: min, window_dimensions: [1], padding: [[1, 0]]}
+
+  - id: tvm-pad-value-rounded
+    backend: tvm-tflite
+    when: init_beyond_double, padding, not init_argument
+    symptom: {status: mismatch, kind: value}
+    reason: TVM's pad rounds a 64-bit integer value to a double, and pads with the wrong number.
+    example: {data: [1], dtype: i64, reducer: add, init: 9007199254740993, window_dimensions: [1], padding: [[1, 0]]}
+
+  - id: tvm-pad-large-uint64
+    backend: tvm-tflite
+    when: u64, padding, not init_argument
+    symptom: {status: error, stage: compile, message: "Expected `float` but got `ffi.BigInt`"}
+    reason: TVM's PADV2 converter raises a TypeError on a pad value above the largest int64.
+    example: {data: [1], dtype: u64, reducer: min, window_dimensions: [1], padding: [[1, 0]]}
+
+  - id: tvm-pad-complex-value
+    backend: tvm-tflite
+    when: c64, padding, not init_argument
+    symptom: {status: error, stage: compile, message: "Expected `float` but got `ffi.OpaquePyObject`"}
+    reason: TVM's PADV2 converter raises a TypeError on a complex pad value.
+    example: {data: [1], dtype: c64, reducer: add, window_dimensions: [1], padding: [[1, 0]]}
+
+  - id: tvm-complex-scalar-constant
+    backend: tvm-tflite
+    when: c64, base_dilation, not init_argument
+    symptom: {status: error, stage: compile, message: Changing the dtype of a 0d array}
+    reason: TVM's TFLite frontend cannot read a complex constant of rank 0, such as DILATE's fill.
+    example: {data: [1, 2], dtype: c64, reducer: add, window_dimensions: [1], base_dilations: [2]}
+
+  - id: tvm-dilate-complex
+    backend: tvm-tflite
+    when: c64, base_dilation, init_argument
+    symptom: {status: error, stage: compile, message: "unknown dtype `complex64`"}
+    reason: TVM's DILATE converter asks Relax for complex64, though the frontend holds it as pairs of floats.
+    example: {data: [1, 2], dtype: c64, reducer: add, init_as: argument, window_dimensions: [1], base_dilations: [2]}
+
+  - id: tvm-input-type-lookup
+    backend: [tvm-tflite, tvm-tflite-stablehlo]
+    when: f64 or c128 or u16 or bf16
+    symptom: {status: error, stage: compile, message: ["KeyError: 10", "KeyError: 11", "KeyError: 16", "KeyError: 18"]}
+    reason: >
+      TVM's TFLite frontend raises a bare KeyError for an input of float64, complex128, uint16 or
+      bfloat16. It neither imports the model nor says that it lacks the type.
+    example: {shape: [1, 1, 1, 1], dtype: f64, reducer: max, window_dimensions: [1, 1, 1, 1]}
+
+  - id: tvm-cast-constant
+    backend: tvm-tflite
+    when: accumulator, not init_argument
+    symptom: {status: error, stage: compile, message: "KeyError: 't"}
+    reason: TVM's CAST converter raises a KeyError when its input is a constant.
+    example: {data: [1], dtype: i8, accumulator: i32, reducer: add, window_dimensions: [1]}
+
+  - id: tvm-stablehlo-importer-broken
+    backend: tvm-stablehlo
+    when: not invalid
+    symptom: {status: error, stage: compile, message: "ShapedType' has no attribute 'isinstance'"}
+    reason: TVM's StableHLO importer fails on every module. It calls a method that jaxlib no longer has.
+    example: {shape: [1, 2, 2, 1], reducer: max, window_dimensions: [1, 2, 2, 1]}
+
+  - id: tvm-bool-identity-refused
+    backend: tvm-tflite-stablehlo
+    when: bool, max
+    symptom: {status: error, stage: compile, message: init value must match the reducer identity}
+    reason: TVM's STABLEHLO_REDUCE_WINDOW converter does not take false for the identity of max.
+    example: {shape: [1, 1, 1, 1], dtype: bool, reducer: max, window_dimensions: [1, 1, 1, 1]}
+
+  - id: tvm-complex-identity-refused
+    backend: tvm-tflite-stablehlo
+    when: c64, max
+    symptom: {status: error, stage: compile, message: init value must match the reducer identity}
+    reason: TVM's STABLEHLO_REDUCE_WINDOW converter does not take the least complex value for the identity of max.
+    example: {shape: [1, 1, 1, 1], dtype: c64, reducer: max, window_dimensions: [1, 1, 1, 1]}
+
+  - id: tvm-pool-negative-size
+    backend: tvm-tflite-stablehlo
+    when: empty_output
+    symptom: {status: error, message: "std::bad_alloc"}
+    reason: TVM's max pool fails to allocate its result when the window is far wider than the input.
+    example: {shape: [1, 1, 1, 1], reducer: max, window_dimensions: [1, 1, 3, 1]}
+
+  - id: tvm-uint64-constant
+    backend: tvm
+    versions: "<0.27"
+    when: u64
+    symptom: {status: error, stage: compile, message: "but got `ffi.BigInt`"}
+    reason: TVM cannot make a constant of a uint64 above the largest int64.
+    example: {data: [1], dtype: u64, reducer: min, window_dimensions: [1]}

@@ -1,0 +1,58 @@
+"""The routes that end on TVM's virtual machine."""
+
+from dataclasses import replace
+
+from conformance.backends.route import Installation, Route
+from conformance.generators import mlir_text, relax_source, tflite_model
+
+_TVM = Installation("apache-tvm")
+_WITH_TFLITE_SCHEMA = replace(_TVM, companions=("tflite",))
+_SLIDING_COST = {"gathered > 268435456": "the sliding window would hold over 2^28 elements"}
+
+_RELAX = Route(
+    name="tvm",
+    summary="a Relax module compiled with LLVM, on TVM's VM",
+    generator=relax_source.RELAX,
+    runtime="tvm.relax_runtime",
+    installation=_TVM,
+    not_tried=_SLIDING_COST,
+    limits={"complex": "TVM has no complex types"},
+    batch=16,
+)
+_FROM_BUILTIN = Route(
+    name="tvm-tflite",
+    summary="the model of `tflite`, imported into TVM with a REDUCE_WINDOW converter",
+    generator=tflite_model.BUILTIN,
+    runtime="tvm.tflite_runtime",
+    installation=_WITH_TFLITE_SCHEMA,
+    options={"stock": False},
+    not_tried=_SLIDING_COST,
+    refusals={
+        "negative edge padding (crop) is not supported": "TVM's STABLEHLO_PAD cannot crop",
+        "NotImplementedError: Tensor type": "TVM's TFLite frontend lacks this type",
+        "REDUCE_WINDOW does not support complex": "our converter takes no complex tensors",
+    },
+)
+_FROM_TFLITE_STABLEHLO = Route(
+    name="tvm-tflite-stablehlo",
+    summary="the model of `tflite-stablehlo`, through TVM's unmodified importer",
+    generator=tflite_model.STABLEHLO,
+    runtime="tvm.tflite_runtime",
+    installation=_WITH_TFLITE_SCHEMA,
+    options={"stock": True},
+    limits={
+        "not max or min or add or mul or and or or": "the importer takes only max",
+        "not spatial or base_dilation": "the importer takes only an NHWC pool",
+        "custom_init or init_argument or accumulator": "its init must be the identity",
+    },
+)
+_FROM_STABLEHLO = Route(
+    name="tvm-stablehlo",
+    summary="StableHLO text through TVM's unmodified importer",
+    generator=mlir_text.RUNNABLE,
+    runtime="tvm.stablehlo_runtime",
+    installation=replace(_TVM, companions=("jax",)),
+    not_tried={"invalid": "jaxlib refuses these before the importer sees them"},
+    refusals={"in reduce_window is not supported": "the importer takes only max"},
+)
+ROUTES = (_RELAX, _FROM_BUILTIN, _FROM_TFLITE_STABLEHLO, _FROM_STABLEHLO)

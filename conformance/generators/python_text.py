@@ -1,0 +1,36 @@
+"""Numbers and arrays as Python source."""
+
+import math
+
+from conformance.spec.dtypes import Array
+
+
+def python_number(number: object) -> str:
+    if isinstance(number, complex):
+        return f"complex({python_number(number.real)}, {python_number(number.imag)})"
+    if isinstance(number, float) and not math.isfinite(number):
+        return str(number).replace("inf", "np.inf").replace("nan", "np.nan")
+    return repr(number)
+
+
+def python_dtype(array: Array) -> str:
+    return "ml_dtypes.bfloat16" if array.dtype.name == "bfloat16" else f'"{array.dtype.name}"'
+
+
+def python_array(array: Array) -> str:
+    """An expression for the array, given `np` and `ml_dtypes`."""
+
+    def nested(value: object) -> str:
+        if isinstance(value, list):
+            return f"[{', '.join(map(nested, value))}]"
+        return python_number(value)
+
+    if array.size == 0:
+        return f"np.zeros({array.shape}, {python_dtype(array)})"
+    return f"np.array({nested(array.tolist())}, {python_dtype(array)})"
+
+
+def python_imports(source: str) -> str:
+    """The imports that `python_array` expressions in the source need."""
+    numpy = "import numpy as np\n"
+    return f"import ml_dtypes\n{numpy}" if "ml_dtypes." in source else numpy

@@ -1,0 +1,83 @@
+"""The words for what is special about a geometry."""
+
+import math
+from collections.abc import Callable
+
+from conformance.spec.window import Axis, Window, same_padding
+
+Test = Callable[[Window], bool]
+
+
+def _some_axis(test: Callable[[Axis], object]) -> Test:
+    return lambda window: any(test(axis) for axis in window.axes)
+
+
+def _is_scan(window: Window, side: str) -> bool:
+    """Whether one axis is as long as its window and padded on that side, and the rest are idle."""
+    moving = [axis for axis in window.axes if axis != Axis(axis.size)]
+    if len(moving) != 1:
+        return False
+    size = moving[0].size
+    return moving[0] == Axis(size, window=size)._replace(**{side: size - 1})
+
+
+def _is_near_scan(window: Window) -> bool:
+    def resembles(axis: Axis) -> bool:
+        reach = max(axis.low, axis.high)
+        return axis.size > 2 and abs(axis.window - axis.size) <= 1 and reach >= axis.size - 2
+
+    is_scan = _is_scan(window, "low") or _is_scan(window, "high")
+    return not is_scan and any(map(resembles, window.axes))
+
+
+def _is_spatial(window: Window) -> bool:
+    """Whether it has rank 4 and leaves its first and last axes alone."""
+    if window.rank != 4:
+        return False
+    outer = window.axes[0], window.axes[3]
+    return all((a.window, a.stride, a.low, a.high) == (1, 1, 0, 0) for a in outer)
+
+
+def _is_pool(window: Window) -> bool:
+    axes = window.axes
+    if not _is_spatial(window) or any(a.base_dilation > 1 or a.window_dilation > 1 for a in axes):
+        return False
+    is_same = all((a.low, a.high) == same_padding(a.size, a.span, a.stride) for a in axes)
+    return is_same or not window.pads_or_crops
+
+
+def _is_cropped_away(axis: Axis) -> bool:
+    crop = max(0, -axis.low) + max(0, -axis.high)
+    return crop > 0 and crop >= axis.dilated
+
+
+GEOMETRY: dict[str, Test] = {
+    "unit_window": lambda window: window.size == 1,
+    "multi_axis_window": lambda window: sum(axis.window > 1 for axis in window.axes) > 1,
+    "long_window": _some_axis(lambda a: a.window >= 32),
+    "stride": _some_axis(lambda a: a.stride > 1),
+    "leftover": _some_axis(lambda a: a.windows and (a.padded - a.span) % a.stride),
+    "padding": _some_axis(lambda a: max(a.low, a.high) > 0),
+    "uneven_padding": _some_axis(lambda a: max(a.low, 0) != max(a.high, 0)),
+    "padding_only_window": _some_axis(lambda a: a.windows and max(a.low, a.high) >= a.span),
+    "negative_padding": _some_axis(lambda a: min(a.low, a.high) < 0),
+    "cropped_away": _some_axis(_is_cropped_away),
+    "base_dilation": lambda window: window.has_holes,
+    "window_dilation": _some_axis(lambda a: a.window_dilation > 1),
+    "empty_input": lambda window: 0 in window.input_shape,
+    "empty_output": lambda window: 0 in window.output_shape,
+    "large": lambda window: math.prod(window.input_shape) >= 4096,
+    "prefix_scan": lambda window: _is_scan(window, "low"),
+    "suffix_scan": lambda window: _is_scan(window, "high"),
+    "near_scan": _is_near_scan,
+    "scan_padding": _some_axis(lambda a: a.window == a.size > 1 and a.size - 1 in (a.low, a.high)),
+    "spatial": _is_spatial,
+    "pool": _is_pool,
+}
+# Each of these describes a known fault.
+RARE_GEOMETRY: dict[str, Test] = {
+    "lone_window": _some_axis(lambda a: a.windows == 1 and a.padded > a.span),
+    "reduced_axis": _some_axis(lambda a: a.windows == 1 < a.window),
+    "dilated_batch_axis": _some_axis(lambda a: a.window == a.stride == 1 < a.base_dilation),
+    "padded_unit_axis": _some_axis(lambda a: a.size == 1 and a.high > 0),
+}

@@ -1,0 +1,105 @@
+"""A JSON Schema for case files, with which an editor completes keys and marks mistakes.
+
+The loader has the last word: it also checks shapes, values and constraints.
+"""
+
+import re
+from collections.abc import Iterable
+
+from conformance.spec import dtypes, reducers
+from conformance.spec.constraints import CONSTRAINTS
+from conformance.spec.layer import InitAs
+from conformance.spec.signature import Signature
+from conformance.suite.document import FORMAT_VERSION
+from conformance.suite.patterns import PATTERNS
+
+Schema = dict[str, object]
+
+# YAML reads `1e3` and `inf` as text, and the loader reads all text by its meaning.
+_SCALAR: Schema = {"type": ["string", "number", "boolean"]}
+_INTEGER: Schema = {"type": ["integer", "string"], "pattern": r"^\s*[-+\u2212]?\d"}
+_VALUES: Schema = {"type": ["array", "string", "number", "boolean"]}
+
+
+def _list_of(item: Schema) -> Schema:
+    return {"type": "array", "items": item}
+
+
+def _either(*schemas: Schema) -> Schema:
+    return {"anyOf": list(schemas)}
+
+
+def _one_or_more(item: Schema) -> Schema:
+    return _either(item, _list_of(item))
+
+
+def _word(words: Iterable[str]) -> Schema:
+    """The list is for completion. The pattern admits the same words in any letter case."""
+
+    def in_any_case(word: str) -> str:
+        return re.sub("[a-z]", lambda letter: f"[{letter[0]}{letter[0].upper()}]", word.lower())
+
+    listed = list(map(str, words))
+    pattern = f"^({'|'.join(map(in_any_case, listed))})$"
+    return _either({"enum": listed}, {"type": "string", "pattern": pattern})
+
+
+def _mapping(properties: dict[str, Schema]) -> Schema:
+    return {"type": "object", "properties": properties, "additionalProperties": False}
+
+
+def _keys() -> dict[str, Schema]:
+    integers, dtype = _list_of(_INTEGER), _one_or_more(_word(dtypes.SPELLINGS))
+    described: dict[str, tuple[str, Schema]] = {
+        "name": ("Any text, unique within a run.", _SCALAR),
+        "tags": ("Words by which --tag selects the case.", _one_or_more(_SCALAR)),
+        "dtype": ("The input's element type; a list for several operands. Default: f32.", dtype),
+        "accumulator": ("A wider type for the body and the result.", dtype),
+        "shape": ("The input's shape. Default: that of `data`.", integers),
+        "data": ("A pattern, nested values or a .npy file.", _either(_word(PATTERNS), _VALUES)),
+        "seed": ("Varies a pattern.", _INTEGER),
+        "reducer": ("How a window is reduced.", _one_or_more(_word(reducers.SPELLINGS))),
+        "init": ("Default: the reducer's identity.", _one_or_more(_SCALAR)),
+        "init_as": ("How the program gets its init.", _word(InitAs)),
+        "window_dimensions": ("One number for each axis.", _either(integers, {"const": "absent"})),
+        "window_strides": ("One number for each axis.", integers),
+        "base_dilations": ("One number for each axis; 2 puts a hole between elements.", integers),
+        "window_dilations": ("One number for each axis.", integers),
+        "padding": (
+            "[low, high] for each axis, where a negative number crops; or SAME, or VALID.",
+            _either(_word(["SAME", "VALID"]), _list_of(_one_or_more(_INTEGER))),
+        ),
+        "signature": (
+            "Types written out, for verifiers.",
+            _mapping(dict.fromkeys(Signature._fields, _list_of(_SCALAR))),
+        ),
+        "expected": ("Values that the spec must allow.", _VALUES),
+        "invalid": ("The constraint that the case breaks.", _word(CONSTRAINTS)),
+    }
+    return {key: {"description": text, **schema} for key, (text, schema) in described.items()}
+
+
+def case_file_schema() -> Schema:
+    keys = _keys()
+    references: dict[str, Schema] = {key: {"$ref": f"#/definitions/{key}"} for key in keys}
+    shared = {key: reference for key, reference in references.items() if key != "name"}
+    variants: Schema = {"type": "object", "additionalProperties": {"$ref": "#/definitions/shared"}}
+    matrix = {
+        "description": "A case for each combination of these values, or of these named variants.",
+        "type": "object",
+        "properties": {key: _either(_list_of(shared[key]), variants) for key in shared},
+        "additionalProperties": variants,
+    }
+    case = _mapping({**references, "matrix": matrix}) | {"required": ["name"]}
+    top_level: dict[str, Schema] = {
+        "version": {"enum": [FORMAT_VERSION, str(FORMAT_VERSION)]},
+        "defaults": {"$ref": "#/definitions/shared"},
+        "cases": _list_of(case) | {"minItems": 1},
+    }
+    return {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "reduce_window cases",
+        **_mapping(top_level),
+        "required": ["cases"],
+        "definitions": {**keys, "shared": _mapping(shared)},
+    }

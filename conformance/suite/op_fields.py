@@ -1,0 +1,59 @@
+"""An op under the keys of a case file. A case's identity is a digest of these."""
+
+from typing import TypedDict, TypeVar
+
+from conformance.spec.layer import InitAs
+from conformance.spec.op import Op, valid_layer
+from conformance.spec.written_op import WrittenOp
+
+T = TypeVar("T")
+
+
+class FullFields(TypedDict):
+    dtype: str | list[str]
+    shape: list[int]
+    reducer: str | list[str]
+    init: str | list[str]
+    window_dimensions: list[int]
+    window_strides: list[int]
+    base_dilations: list[int]
+    window_dilations: list[int]
+    padding: list[list[int] | int]
+
+
+def one_or_all(values: list[T]) -> T | list[T]:
+    """A case file gives a bare value for one operand, and a list for several."""
+    return values[0] if len(values) == 1 else values
+
+
+def full_fields(op: Op) -> FullFields:
+    """The op's types and geometry, with nothing left out."""
+    layer, attributes = valid_layer(op), op.attributes
+    reducers = [operand.reducer.name for operand in layer.operands]
+    return FullFields(
+        dtype=one_or_all([operand.dtype.name for operand in layer.operands]),
+        shape=list(layer.input_shape),
+        reducer=reducers[0] if layer.joint else one_or_all(reducers),
+        init=one_or_all([operand.init for operand in layer.operands]),
+        window_dimensions=list(attributes.window_dimensions),
+        window_strides=list(attributes.window_strides),
+        base_dilations=list(attributes.base_dilations),
+        window_dilations=list(attributes.window_dilations),
+        padding=[list(pair) if isinstance(pair, tuple) else pair for pair in attributes.padding],
+    )
+
+
+def op_fields(op: Op) -> dict[str, object]:
+    """The fewest fields that load back to this op. Their order is part of its identity."""
+    layer = valid_layer(op)
+    fields = {key: value for key, value in full_fields(op).items() if key not in op.form.omitted}
+    fields.setdefault("window_dimensions", "absent")
+    if not layer.has_custom_init:
+        del fields["init"]
+    if op.form.init_as != InitAs.CONSTANT:
+        fields["init_as"] = str(op.form.init_as)
+    if op.accumulators != tuple(operand.dtype for operand in layer.operands):
+        fields["accumulator"] = one_or_all([dtype.name for dtype in op.accumulators])
+    if isinstance(op, WrittenOp) and op.written:
+        fields["signature"] = {key: list(map(str, types)) for key, types in op.written_types}
+    return fields

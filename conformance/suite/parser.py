@@ -1,0 +1,121 @@
+"""One case from its keys."""
+
+from conformance.errors import unknown
+from conformance.spec.constraints import ATTRIBUTE_AT_FAULT, CONSTRAINTS, violations
+from conformance.spec.dtypes import Array
+from conformance.spec.judge import Oracle
+from conformance.spec.layer import Layer, TensorType
+from conformance.spec.op import Op, valid_layer
+from conformance.spec.operand import Operand
+from conformance.spec.verdict import Status
+from conformance.spec.window import ATTRIBUTES, Shape
+from conformance.suite.case import Case
+from conformance.suite.document import Node, Nodes
+from conformance.suite.op_parser import check_size, parse_op, parse_operands
+from conformance.suite.patterns import PATTERNS
+from conformance.suite.values import (
+    for_each_operand,
+    read_array,
+    read_integer,
+    read_integers,
+    shape_of,
+)
+
+_OPERAND_KEYS = ("dtype", "accumulator", "shape", "data", "seed", "reducer", "init", "init_as")
+KEYS = ("name", "tags", *_OPERAND_KEYS, *ATTRIBUTES, "signature", "expected", "invalid")
+_KEY_AT_FAULT = ATTRIBUTE_AT_FAULT | {"C13": "accumulator"}  # for the others, `signature`
+
+
+def parse_case(entry: Node, nodes: Nodes, name: str) -> Case:
+    for key in ("reducer", "window_dimensions"):
+        if key not in nodes:
+            raise entry.error(f"case {name!r} has no `{key}`")
+    operands = parse_operands(nodes)
+    data = _data_nodes(nodes.get("data", entry.holding("count")), operands)
+    op = parse_op(nodes, _shape(entry, nodes, data), operands)
+    layer = valid_layer(op)
+    check_size(nodes.get("shape", entry), layer)
+    case = Case(
+        name,
+        op,
+        tuple(map(_source, data, layer.input_types)),
+        seed=read_integer(nodes["seed"], "seed") if "seed" in nodes else 0,
+        invalid=_invalid(entry, nodes, op, name),
+        tags=_tags(nodes["tags"]) if "tags" in nodes else (),
+        place=entry.place,
+    )
+    if "expected" in nodes:
+        _check_expected(nodes["expected"], case)
+    return case
+
+
+def _tags(node: Node) -> tuple[str, ...]:
+    tags = node.one_or_more("tags") if node.value else []
+    return tuple(word.strip() for tag in tags for word in tag.text("a tag").split(","))
+
+
+def _is_pattern(node: Node) -> bool:
+    return isinstance(node.value, str) and node.value.strip().lower() in PATTERNS
+
+
+def _data_nodes(node: Node, operands: tuple[Operand, ...]) -> list[Node]:
+    if len(operands) == 1:
+        return [node]
+    if operands[1].is_payload and not node.is_list:
+        return [node, node.holding("index")]
+    return for_each_operand(node, "data", len(operands))
+
+
+def _shape(entry: Node, nodes: Nodes, data: list[Node]) -> Shape:
+    if "shape" not in nodes:
+        written = [node for node in data if not _is_pattern(node)]
+        if not written:
+            raise entry.error("the case needs a `shape`, or `data` with its values")
+        return shape_of(written[0])
+    shape = read_integers(nodes["shape"], "shape")
+    if min(shape, default=0) < 0:
+        raise nodes["shape"].error(f"shape cannot have a negative size: {list(shape)}")
+    return shape
+
+
+def _source(node: Node, wanted: TensorType) -> str | Array:
+    if _is_pattern(node):
+        return node.word("data pattern", PATTERNS)
+    word = node.value.strip().lower() if isinstance(node.value, str) else ""
+    if word.isidentifier() and word not in ("true", "false", "nan", "inf", "infinity"):
+        raise node.error(unknown("data pattern", node.value, PATTERNS))
+    return read_array(node, "data", wanted.shape, wanted.dtype)
+
+
+def _invalid(entry: Node, nodes: Nodes, op: Op, name: str) -> str | None:
+    """The constraint that the case says it breaks. It must, and otherwise it may break none."""
+    broken = {} if isinstance(op, Layer) else violations(op)
+    if "invalid" in nodes:
+        claimed = nodes["invalid"].word("constraint", CONSTRAINTS)
+        if claimed not in broken:
+            truth = f"it breaks {', '.join(broken)}" if broken else "it is valid"
+            raise nodes["invalid"].error(f"case {name!r} does not break {claimed}: {truth}")
+        return claimed
+    for constraint, cause in broken.items():
+        node = nodes.get(_KEY_AT_FAULT.get(constraint, "signature"), entry)
+        hint = f"if that is meant, add `invalid: {constraint}`"
+        raise node.error(f"case {name!r} breaks {constraint}: {cause}; {hint}")
+    return None
+
+
+def _check_expected(node: Node, case: Case) -> None:
+    if not isinstance(case.op, Layer):
+        raise node.error("a case that is invalid or only verified has no `expected`")
+    types = case.op.result_types
+    written = [node] if len(types) == 1 else for_each_operand(node, "expected", len(types))
+    oracle = Oracle(case.op, case.inputs())
+    expected = [
+        right if given.value == "any" else read_array(given, "expected", shape, dtype)
+        for given, (dtype, shape), right in zip(written, types, oracle.reference, strict=True)
+    ]
+    verdict = oracle.judge(expected)
+    if verdict.status == Status.MISMATCH:
+        raise written[verdict.operand].error(
+            f"the spec rules out `expected` of case {case.name!r}: at {list(verdict.index or ())} "
+            f"it has {verdict.actual}, where the result is {verdict.allowed}"
+        )
