@@ -60,3 +60,12 @@ def faults(session: nox.Session) -> None:
     """Write docs/faults.md from the known issues."""
     install(session)
     session.run("python", "docs/write_faults.py")
+
+
+@nox.session
+def schemas(session: nox.Session) -> None:
+    """Write the JSON Schemas in docs/schemas/."""
+    install(session)
+    for name in ("cases", "row"):
+        with open(f"docs/schemas/{name}.json", "w") as file:
+            session.run("conformance", "schema", name, stdout=file, stderr=None)

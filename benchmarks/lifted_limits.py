@@ -13,12 +13,11 @@ from dataclasses import replace
 
 from conformance.api.sources import Query
 from conformance.backends.backend import Backend
-from conformance.backends.catalogue import COMMANDS, COSTLY, FUNCTION, INEXPRESSIBLE, ROUTES
+from conformance.backends.catalogue import ROUTES
 from conformance.backends.choose import resolve
 from conformance.runner.executor import Job, LocalExecutor
 from conformance.runner.lane import Lane
 from conformance.spec.conditions import Condition
-from conformance.spec.features import op_features
 from conformance.spec.op import Op
 from conformance.suite.case import Case
 from conformance.triage.known import KnownIssues
@@ -54,19 +53,20 @@ def only_under(limit: str, backend: Backend, cases: list[Case]) -> list[Case]:
     return [
         case
         for op, case in by_op.items()
-        if Condition(limit).holds(op, op_features(op)) and not others.limit_on(op)
+        if Condition(limit).holds_for_op(op) and not others.limit_on(op)
     ]
 
 
 def lifted(limit: str, backend: Backend) -> Backend:
-    limits = {condition: why for condition, why in backend.limits.items() if condition != limit}
-    return replace(backend, limits=limits, batch=1)
+    limits = {text: why for text, why in backend.route.limits.items() if text != limit}
+    return replace(backend, route=replace(backend.route, limits=limits, batch=1))
 
 
 def sample(cases: list[Case]) -> list[Case]:
     kinds: dict[object, list[Case]] = defaultdict(list)
     for case in cases:
-        kinds[case.op.dtypes, case.op.accumulators, case.op.reducers].append(case)
+        kind = tuple((x.dtype, x.accumulator, x.reducer) for x in case.layer.operands)
+        kinds[kind].append(case)
     return [case for kind in kinds.values() for case in kind[:: 1 + len(kind) // OPS_OF_A_KIND]]
 
 
@@ -93,42 +93,38 @@ def attempt(
     return endings, problems
 
 
-def audit(executor: LocalExecutor, name: str, backend: Backend, corpus: list[Case]) -> Counter[str]:
+def audit(executor: LocalExecutor, backend: Backend, corpus: list[Case]) -> Counter[str]:
     counts: Counter[str] = Counter()
-    print(name)
-    for limit, why in backend.limits.items():
-        endings: Counter[str] = Counter()
-        problems: list[str] = []
-        if any(group.get(limit) == why for group in INEXPRESSIBLE):
-            verdict = "inexpressible"
-        elif any(group.get(limit) == why for group in COSTLY):
-            verdict = "costly"
-        elif not backend.built_in:
-            verdict, problems = "WRONG", ["a user's kernel has only the limits of its format"]
-        else:
-            cases = sample(only_under(limit, backend, corpus))
-            endings, problems = attempt(executor, lifted(limit, backend), cases)
-            verdict = "WRONG" if problems else "refused"
+    route = backend.route
+    print(route.name)
+    for limit in route.limits:
+        cases = sample(only_under(limit, backend, corpus))
+        endings, problems = attempt(executor, lifted(limit, backend), cases)
+        verdict = "WRONG" if problems else "refused"
         counts[verdict] += 1
         counts += endings
         print(f"  {verdict:14}{endings['cases refused'] or '':>4}  {limit}", flush=True)
         for problem in problems:
             print(f"      {problem}")
-    # Each of these matches an error of the framework's, so it cannot hide an answer.
-    for text in backend.refusals:
-        counts["by message"] += 1
-        print(f"  {'by message':18}  {text}")
+    # A refusal matches an error of the framework's, so it cannot hide an answer.
+    only_listed = {
+        "inexpressible": route.generator.cannot_express,
+        "not tried": route.not_tried,
+        "by message": route.refusals,
+    }
+    for verdict, limits in only_listed.items():
+        counts[verdict] += len(limits)
+        for limit in limits:
+            print(f"  {verdict:18}  {limit}")
     return counts
 
 
 def main(names: list[str]) -> int:
-    backends = {name: resolve(name) for name in ROUTES} | {"function": FUNCTION}
-    backends |= {f"command:{form}": backend for form, backend in COMMANDS.items()}
     corpus, counts = Query().cases(), Counter[str]()
     executor = LocalExecutor(slots=1, timeout=60, memory_gib=None)
     try:
-        for name in names or backends:
-            counts += audit(executor, name, backends[name], corpus)
+        for name in names or ROUTES:
+            counts += audit(executor, resolve(name), corpus)
     finally:
         executor.close()
     print(dict(counts))

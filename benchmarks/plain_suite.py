@@ -13,14 +13,15 @@ from conformance.backends.choose import resolve
 from conformance.spec.judge import Oracle
 from conformance.suite.loader import load
 
+BACKENDS = {name: resolve(name) for name in os.environ["BENCHMARK_BACKENDS"].split()}
 CASES = load([os.environ["BENCHMARK_CASES"]])
 
 
-@pytest.mark.parametrize("name", os.environ["BENCHMARK_BACKENDS"].split())
+@pytest.mark.parametrize("name", BACKENDS)
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_case(case, name):
-    backend = resolve(name)
-    runtime = importlib.import_module(f"conformance.backends.runtimes.{backend.runtime}")
+    backend = BACKENDS[name]
+    runtime = importlib.import_module(f"conformance.backends.{backend.route.runtime}")
     arguments = case.arguments()
     outputs = runtime.load(backend.program(case.op).source, arguments)(arguments)
     assert Oracle(case.op, case.inputs()).judge(outputs).status != "mismatch"

@@ -1,7 +1,6 @@
 """What the benchmarks share."""
 
 import json
-import math
 import subprocess
 import sys
 import time
@@ -58,15 +57,14 @@ def small_cases(seed: int) -> Iterator[Case]:
     Empty and cropped windows are left out: they crash frameworks, which xdist does not survive.
     """
     rng, seen = Random(seed), set()
+    backends = [resolve(name) for name in ("jax", "tflite", "tvm")]
     while True:
         op = draw_op(rng)
         avoided = {"invalid", "signature", "empty_input", "empty_output", "several_operands"}
         features = op_features(op)
         if features & avoided or {"negative_padding", "unit_window"} <= features or op in seen:
             continue
-        if math.prod(op.shape) <= 200 and not any(
-            resolve(n).limit_on(op) for n in ("jax", "tflite", "tvm")
-        ):
+        if op.input_size <= 200 and not any(backend.limit_on(op) for backend in backends):
             seen.add(op)
             case = Case(f"case{len(seen)}", op, ("scattered",), len(seen))
             yield replace(case, data=tuple(case.inputs()), seed=0)

@@ -34,7 +34,7 @@ def _table(overview: Overview) -> pd.DataFrame:
     return table
 
 
-def _settings(backends: str | Iterable[str], options: dict[str, Any]) -> Settings:
+def _settings(backends: str | Iterable[str], **options: Any) -> Settings:
     for name in options.keys() - _OPTIONS:
         raise InputError(unknown("option", name, _OPTIONS))
     lists = {name: as_list(options.pop(name, None)) for name in ("known_issues", "tolerate")}
@@ -59,7 +59,7 @@ def run(
 ) -> pd.DataFrame:
     """Run case files, folders or imported cases; by default, the shipped corpus."""
     query = Query(cases, names, tags, where)
-    return _table(execution.start(_settings(backends, options), query, out, Progress()))
+    return _table(execution.start(_settings(backends, **options), query, out, Progress()))
 
 
 def fuzz(
@@ -72,7 +72,7 @@ def fuzz(
     **options: Any,
 ) -> pd.DataFrame:
     """Run random cases, for `time` seconds or `count` cases on each backend."""
-    settings = with_fuzzing(_settings(backends, options), seed, time, count)
+    settings = with_fuzzing(_settings(backends, **options), seed, time, count)
     return _table(execution.start(settings, None, out, Progress()))
 
 

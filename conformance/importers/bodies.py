@@ -1,6 +1,6 @@
 """Recognising the reducer in a body, given as expression trees."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import product
 from typing import Any
 
@@ -47,7 +47,7 @@ def _nodes(tree: Tree) -> Iterator[Tree]:
             yield from _nodes(operand)
 
 
-def _only(trees: Sequence[Tree], ops: dict[str, Any], arguments: set[int]) -> bool:
+def _only(trees: Sequence[Tree], ops: Container[str], arguments: set[int]) -> bool:
     nodes = (node for tree in trees for node in _nodes(tree))
     return all(node[1] in arguments if node[0] == "argument" else node[0] in ops for node in nodes)
 

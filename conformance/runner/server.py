@@ -43,7 +43,7 @@ class Requests:
     def __init__(self, runtime: Any) -> None:
         self.runtime = runtime
 
-    def start(self, options: dict[str, Any]) -> Any:
+    def start(self, options: dict[str, object]) -> Any:
         self.options = options
         return self.runtime.start(**options)
 

@@ -84,7 +84,7 @@ def case_file_schema() -> Schema:
     references: dict[str, Schema] = {key: {"$ref": f"#/definitions/{key}"} for key in keys}
     shared = {key: reference for key, reference in references.items() if key != "name"}
     variants: Schema = {"type": "object", "additionalProperties": {"$ref": "#/definitions/shared"}}
-    matrix = {
+    matrix: Schema = {
         "description": "A case for each combination of these values, or of these named variants.",
         "type": "object",
         "properties": {key: _either(_list_of(shared[key]), variants) for key in shared},

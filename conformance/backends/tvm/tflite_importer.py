@@ -64,8 +64,8 @@ class ReduceWindowConverter(tflite_frontend.OperatorConverter):  # type: ignore[
             scalar = self.bb.emit(relax.op.reshape(scalar, []))
         return ieee_reduce_window(self.bb, operand, scalar, reducer, **window)
 
-    def _window(self, tensors: list[Any], rank: int) -> dict[str, Any]:
-        window: dict[str, Any] = {"base_dilations": [1] * rank, "padding": [(0, 0)] * rank}
+    def _window(self, tensors: list[Any], rank: int) -> dict[str, list[Any]]:
+        window: dict[str, list[Any]] = {"base_dilations": [1] * rank, "padding": [(0, 0)] * rank}
         for key, tensor in zip(
             ("window_dimensions", "window_strides", "window_dilations"), tensors
         ):
