@@ -152,8 +152,10 @@ class Summary:
         return decide(self._tallies, self._users_backends, list(self._gaps), self._strict)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        ended_normally = session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
-        if ended_normally and self._outcome().exit_status == ExitStatus.INCOMPLETE:
+        is_incomplete = self._outcome().exit_status == ExitStatus.INCOMPLETE
+        # Each gap has failed a test. Any other failure is the project's own, and keeps its status.
+        failed_by_gaps = session.exitstatus == pytest.ExitCode.TESTS_FAILED and bool(self._gaps)
+        if is_incomplete and (session.exitstatus == pytest.ExitCode.OK or failed_by_gaps):
             session.exitstatus = int(ExitStatus.INCOMPLETE)
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:

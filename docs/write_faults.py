@@ -21,7 +21,8 @@ INTRODUCTION = """\
 
 {count} faults, one for each rule in the files `conformance/backends/*/known_issues.yaml`.
 `nox -s faults` writes this page from the rules. A backend with no range has the fault in every
-release that was tried. The reasons were written by a model, from the symptoms and the minimal cases.
+release that was tried. The reasons were written by a model, from the symptoms and the
+minimal cases.
 
 For a fault's reproducer and bug report, run its example:
 

@@ -20,7 +20,7 @@ def judge(sample, *actual):
 
 
 @pytest.mark.parametrize(
-    ("own", "right"),
+    ("sample", "right"),
     [
         (case([1, 2, 3], [3], **PADDED), [31, 23, 16]),
         (case([1, 2, 3], [1], base_dilations=[2], padding=[[-1, -1]], init=10), [20, 12, 20]),
@@ -42,7 +42,7 @@ def test_reference(sample, right):
 
 
 @pytest.mark.parametrize(
-    ("own", "actual", "verdict"),
+    ("sample", "actual", "verdict"),
     [
         (case([1, 2, 3], [3], **PADDED), [11, 13, 16], "divergent: init"),
         (case([1, 2, 3], [3], **PADDED), [41, 33, 36], "divergent: init"),
@@ -136,7 +136,7 @@ def test_a_constant_does_not_pass_for_a_global_sum():
 
 
 @pytest.mark.parametrize(
-    ("own", "actual", "kind"),
+    ("sample", "actual", "kind"),
     [
         (case([5, NAN], [2], "max"), [5], "nan"),
         (case([-INF, -INF], [2], "max"), [-MAX], "infinity"),

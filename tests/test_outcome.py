@@ -143,3 +143,36 @@ def test_pytest_agrees_with_the_command(pytester, options, status):
     for parallel in ([], ["-n1"]) if status == 3 else ([],):
         result = pytester.runpytest_subprocess("-pconformance.pytest_plugin", *options, *parallel)
         assert (result.ret, line in result.outlines) == (status, True)
+
+
+def test_the_shortest_fuzz_still_runs_cases():
+    assert len(conformance.fuzz("litert", seed=1, time=0.001)) > 0
+
+
+def test_a_resume_that_cannot_start_the_backend_keeps_its_findings():
+    write(Path("needed.py"), "")
+    write(Path("k.py"), "import needed\ndef f(inputs, **op): return [inputs[0][:1]]\n")
+    conformance.run("c.yaml", "k.py:f", out="out", shrink_time=0)
+    findings = read_json("out", "findings.json")
+    Path("needed.py").unlink()
+    cli("resume", "out", status=3)
+    assert read_json("out", "findings.json") == findings != []
+
+
+def test_a_baseline_that_could_hide_a_regression_is_refused():
+    conformance.run("c.yaml", mine("plain"), out="base")
+    assert "its own baseline" in cli("report", "base", "--baseline=base", status=2).stderr
+    results = Path("base/results.jsonl")
+    for text, cause in ((results.read_text()[:-9], "has lost rows"), ("{}\n", "damaged")):
+        write(results, text)
+        done = cli("run", "c.yaml", "-b", mine("plain"), "--baseline=base", "--out=out", status=2)
+        assert cause in done.stderr
+    assert not Path("out").exists()
+
+
+def test_a_merge_keeps_the_regressions_of_its_shards():
+    conformance.run("c.yaml", mine("plain"), out="base")
+    options = {"known_issues": "rule.yaml", "baseline": "base"}
+    for n in (1, 2):
+        conformance.run("c.yaml", mine("dropsnan"), out=f"s{n}", shard=f"{n}/2", **options)
+    assert "1 regression" in cli("merge", "s1", "s2", status=1).stdout

@@ -10,6 +10,7 @@ from conformance.backends.choose import resolve
 from conformance.errors import InputError, StartError
 from conformance.records.row import Row
 from conformance.records.settings import Settings
+from conformance.spec.verdict import Status
 from conformance.triage.bisection import Bisection, first_bad
 
 
@@ -43,11 +44,14 @@ def bisect(
         if failure := lane.failure or " ".join(lane.harness_errors.values()):
             tell(f"{release}: skipped: {' '.join(failure.split())}")
             return None
+        if all(row.status == Status.UNSUPPORTED for row in rows):
+            tell(f"{release}: skipped: it supports none of the cases")
+            return None
         bad = [row for row in rows if row.failed]
         tell(f"{release}: bad ({bad[0].status} on {bad[0].case})" if bad else f"{release}: good")
         return bool(bad)
 
     result = first_bad(ordered, is_bad)
     if not result.first_bad and not result.last_good:
-        raise StartError("none of the releases could be installed and started")
+        raise StartError("none of the releases could be installed and given the cases")
     return result

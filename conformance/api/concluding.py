@@ -3,11 +3,20 @@
 import warnings
 from pathlib import Path
 
+from conformance.errors import InputError
 from conformance.records.folder import RunFolder
 from conformance.report.overview import Overview
 from conformance.triage.diff import Comparison
 
 _RUNS_IN_THE_TREND = 60
+
+
+def check_baseline(path: str | Path) -> None:
+    """A baseline that is damaged is better known before the run, and could hide a regression."""
+    baseline = RunFolder(path)
+    info, rows = baseline.info(), sum(1 for _ in baseline.rows())
+    if rows < info.rows and not info.interruption:
+        raise InputError(f"the baseline {path} has lost rows; `conformance resume` mends it")
 
 
 def conclude(folder: RunFolder, baseline: str | Path | None) -> Overview:
@@ -19,6 +28,8 @@ def conclude(folder: RunFolder, baseline: str | Path | None) -> Overview:
 
 
 def _compare(folder: RunFolder, baseline: RunFolder) -> None:
+    if folder.path.resolve() == baseline.path.resolve():
+        raise InputError(f"{folder.path} cannot be its own baseline")
     before, info = Overview(baseline), folder.info()
     info.history = [*before.info.history, before.totals][-_RUNS_IN_THE_TREND:]
     folder.save_info(info)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from conformance.api.concluding import conclude
+from conformance.api.concluding import check_baseline, conclude
 from conformance.api.engine import Engine
 from conformance.api.fuzzing import Fuzzing
 from conformance.api.investigating import investigate
@@ -30,7 +30,7 @@ def start(
     """Run the query's cases, if there is a query, and then any fuzzed ones."""
     settings = replace(settings, audit=bool(query and query.whole_corpus))
     if settings.baseline:
-        RunFolder(settings.baseline).info()  # a wrong path is better known now
+        check_baseline(settings.baseline)
     with Engine(settings) as engine:  # the frameworks import while the cases load
         all_cases = query.cases() if query else []
         cases = in_shard(all_cases, settings.part)
@@ -62,7 +62,7 @@ def _run(
     try:
         _execute(engine, recorder, cases)
         progress.phase("Confirming, shrinking and grouping failures")
-        found = investigate(engine, folder.path, recorder.failures())
+        found = investigate(engine, folder, recorder.failures())
         folder.save_findings(found.findings)
         info.stale, interruption = found.stale, ""
     except KeyboardInterrupt:

@@ -45,8 +45,7 @@ def _probe(lane: Lane) -> _Probed:
     def accepts(layer: Layer) -> bool:
         if hung:
             return False
-        case = Case("", layer, ("count",) * len(layer.operands), tags=("fuzz",))
-        case = replace(case, name=f"probe-{case.id[:12]}")
+        case = Case("probe", layer, ("count",) * len(layer.operands)).marked_as_fuzzed()
         (result,) = lane.run([Job([case])], tolerated=())
         if result.row.status == Status.TIMEOUT:
             hung.append(case)
@@ -57,11 +56,13 @@ def _probe(lane: Lane) -> _Probed:
 
 
 class Fuzzing:
-    """First asks the backends that state no limits what they leave out. Then the clock starts."""
+    """The clock starts once the backends have started, and have been asked what they leave out."""
 
     def __init__(self, engine: Engine, seconds_spent: float) -> None:
         self._engine, self._settings = engine, engine.settings
         self._probed: dict[Lane, _Probed] = {}
+        if self._settings.fuzz_time:
+            engine.scheduler.wait_until_started()
         if self._settings.fuzz_seed is not None:
             self._probe_lanes()
         self._deadline = time.monotonic() + (self._settings.fuzz_time or math.inf) - seconds_spent
@@ -92,8 +93,8 @@ class Fuzzing:
             refused=probed.refused,
         )
         drawn = islice(endless, settings.fuzz_count)
-        while time.monotonic() < self._deadline:
-            cases = list(islice(drawn, 4 * max(backend.route.batch, 4)))
-            if not cases:
-                return
+        # However short the time, each backend gets its first few cases.
+        while cases := list(islice(drawn, 4 * max(backend.route.batch, 4))):
             yield in_shard(cases, settings.part)
+            if time.monotonic() > self._deadline:
+                return

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from conformance.api.engine import Engine
 from conformance.errors import StartError
 from conformance.records.finding import Finding
+from conformance.records.folder import RunFolder
 from conformance.records.info import StaleRule
 from conformance.records.row import Row
 from conformance.runner.lane import Lane, Result
@@ -21,8 +21,8 @@ class Investigation:
     stale: list[StaleRule] = field(default_factory=list)
 
 
-def investigate(engine: Engine, root: Path, failures: list[Result]) -> Investigation:
-    """Group and shrink each backend's failures, and write a folder below `root` for each fault."""
+def investigate(engine: Engine, folder: RunFolder, failures: list[Result]) -> Investigation:
+    """Group and shrink each backend's failures, and write the files of each fault."""
     settings, found = engine.settings, Investigation()
     minimal_cases: dict[str, Case] = {}  # by finding
 
@@ -32,7 +32,7 @@ def investigate(engine: Engine, root: Path, failures: list[Result]) -> Investiga
         try:
             faults, stale_rules = find_faults(bench, failing, settings.audit, settings.shrink_time)
             for fault in faults:
-                finding = hand_over(root, bench, fault, settings.timeout)
+                finding = hand_over(folder.path, bench, fault, settings.timeout)
                 minimal_cases[finding.id] = fault.case
                 found.findings.append(finding)
         except StartError as error:
@@ -42,6 +42,10 @@ def investigate(engine: Engine, root: Path, failures: list[Result]) -> Investiga
 
     engine.scheduler.for_each([lane for lane in engine.lanes if not lane.failure], investigate_lane)
     _add_other_backends(engine, found.findings, minimal_cases)
+    # A backend that will not start for a resume keeps the findings that it had.
+    broken = {lane.backend.target for lane in engine.lanes if lane.failure}
+    broken -= {finding.target for finding in found.findings}
+    found.findings += [finding for finding in folder.findings() if finding.target in broken]
     targets = [lane.backend.target for lane in engine.lanes]
     found.findings.sort(key=lambda f: (bool(f.known_issue), targets.index(f.target), -len(f.cases)))
     return found

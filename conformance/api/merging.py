@@ -6,8 +6,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from conformance.api.concluding import conclude
+from conformance.api.concluding import check_baseline, conclude
 from conformance.errors import InputError
+from conformance.records.change import in_order
 from conformance.records.finding import Finding
 from conformance.records.folder import RunFolder
 from conformance.records.info import BackendInfo, RunInfo
@@ -26,7 +27,7 @@ def merge_shards(
     if not paths:
         raise InputError("there is no shard to merge")
     if baseline:
-        RunFolder(baseline).info()  # a wrong path is better known now
+        check_baseline(baseline)
     shards = {shard: shard.info() for shard in map(RunFolder, paths)}
     _check_one_run(shards)
     info = _merged_info(shards)
@@ -40,14 +41,26 @@ def merge_shards(
             _copy_files(finding, list(shards), folder)
         folder.save_findings(findings)
         folder.save_info(info)
+        _keep_comparisons(list(shards), folder)
         return conclude(folder, baseline)
+
+
+def _keep_comparisons(shards: list[RunFolder], folder: RunFolder) -> None:
+    """What the shards found against their own baselines stands, unless another is given."""
+    compared = [changes for shard in shards if (changes := shard.changes()) is not None]
+    if compared:
+        folder.save_changes(in_order(change for changes in compared for change in changes))
+        carried = {(row.target, row.id): row for shard in shards for row in shard.carried_rows()}
+        folder.save_carried_rows(list(carried.values()))
 
 
 def _check_one_run(shards: dict[RunFolder, RunInfo]) -> None:
     def judging(info: RunInfo) -> object:
         settings = info.settings
         tolerated = tolerated_kinds(settings.tolerate)
-        return tolerated, settings.strict, settings.accept_known, settings.shipped_issues
+        # The shards may have run on other machines, with the files in other folders.
+        rules = {Path(file).name for file in settings.known_issues}, settings.shipped_issues
+        return tolerated, settings.strict, settings.accept_known, rules
 
     (first_shard, first), *_ = shards.items()
     seen = set()
@@ -56,7 +69,7 @@ def _check_one_run(shards: dict[RunFolder, RunInfo]) -> None:
         if (info.plan, part.of) != (first.plan, first.settings.part.of) or info.merged:
             raise InputError(f"{shard.path} is not a shard of the same run as {first_shard.path}")
         if judging(info) != judging(first):
-            options = "--tolerate, --strict, --accept-known or --no-known-issues"
+            options = "--tolerate, --strict, --accept-known or their known issues"
             raise InputError(f"{shard.path} and {first_shard.path} differ in {options}")
         if part in seen:
             raise InputError(f"shard {part} is repeated")

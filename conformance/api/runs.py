@@ -35,8 +35,8 @@ def _table(overview: Overview) -> pd.DataFrame:
 
 
 def _settings(backends: str | Iterable[str], **options: Any) -> Settings:
-    for name in options.keys() - _OPTIONS:
-        raise InputError(unknown("option", name, _OPTIONS))
+    if strangers := options.keys() - _OPTIONS:
+        raise InputError(unknown("option", min(strangers), _OPTIONS))
     lists = {name: as_list(options.pop(name, None)) for name in ("known_issues", "tolerate")}
     if options.get("baseline"):
         options["baseline"] = str(options["baseline"])

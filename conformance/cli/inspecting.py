@@ -123,7 +123,7 @@ def bisect(
         path, backend, versions.split(","), names=name or (), timeout=timeout, tell=say
     )
     if result.skipped:
-        say(f"not ruled out, as they would not install: {', '.join(result.skipped)}")
+        say(f"not ruled out, as they could not be tried: {', '.join(result.skipped)}")
     if result.first_bad and not result.last_good:
         say("no earlier release was seen to be good, so the fault may be older")
     say(f"first bad: {result.first_bad}" if result.first_bad else "no bad release")

@@ -79,7 +79,11 @@ _SETTINGS = {
 
 
 def with_settings(but: Collection[str] = ()) -> Callable[[Command], Command]:
-    """Give a command an option for each setting but some. It gets them as its first argument."""
+    """Give a command an option for each setting but some.
+
+    Typer makes options from a function's signature. So the wrapper shows it one parameter for each
+    setting, and passes their values on as the command's first argument, a `Settings`.
+    """
     names = [name for name in _SETTINGS if name not in but]
 
     def decorate(command: Command) -> Command:

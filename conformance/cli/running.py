@@ -87,10 +87,12 @@ def merge(
 
 def report(folder: options.Folder, baseline: options.Baseline = None) -> None:
     """Rebuild a run's page, table and CI files from its folder."""
-    from conformance.api.concluding import conclude
+    from conformance.api.concluding import check_baseline, conclude
     from conformance.cli.display import show_run
     from conformance.records.folder import RunFolder
 
+    if baseline:
+        check_baseline(baseline)
     show_run(conclude(RunFolder(folder), baseline))
 
 

@@ -141,11 +141,22 @@ def _attributes(op: Op, dialect: str) -> str:
     return ", ".join(f"{key} = {written[key]}" for key in written if key not in op.form.omitted)
 
 
+def _entry_types(op: Op) -> tuple[Sequence[ValueType], Sequence[ValueType]]:
+    """The types of the function's arguments, and of its results."""
+    if isinstance(op, WrittenOp):
+        types = op.signature
+        return (types.inputs + types.inits if op.takes_inits else types.inputs), types.results
+    arguments = [ValueType(dtype, shape) for dtype, shape in op.argument_types]
+    return arguments, [ValueType(dtype, shape) for dtype, shape in op.result_types]
+
+
 def _write(op: Op, dialect: str = "stablehlo") -> Program:
     types, block = op.signature, _Block(dialect, "init")
-    inputs, results = _named("x", types.inputs), _named("r", types.results)
+    argument_types, result_types = _entry_types(op)
+    inputs = _named("x", argument_types[: len(types.inputs)])
+    results = _named("r", types.results)
     if op.takes_inits:
-        inits = _named("init", types.inits)
+        inits = _named("init", argument_types[len(inputs) :])
     else:
         values = [operand.init_array for operand in valid_layer(op).operands]
         inits = list(map(block.constant, values, types.inits))
@@ -160,7 +171,8 @@ def _write(op: Op, dialect: str = "stablehlo") -> Program:
     ]
     parameters = _declared(operands if op.takes_inits else inputs)
     body = "".join(f"  {line}\n" for line in lines)
-    text = f"func.func @main({parameters}) -> ({_types(results)}) {{\n{body}}}\n"
+    returned = ", ".join(map(_type, result_types))
+    text = f"func.func @main({parameters}) -> ({returned}) {{\n{body}}}\n"
     return Program(text, ".mlir", f"{dialect}.reduce_window")
 
 

@@ -1,5 +1,6 @@
 """An entry of changes.json: how one case differs between two runs."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 
 from msgspec import Struct
@@ -22,3 +23,9 @@ class Change(Struct, frozen=True, kw_only=True):
     before: str
     after: str
     known_issue: str | None
+
+
+def in_order(changes: Iterable[Change]) -> list[Change]:
+    """Regressions first."""
+    order = list(Transition)
+    return sorted(changes, key=lambda c: (order.index(c.change), c.backend, c.case))

@@ -130,6 +130,7 @@ class RunFolder:
 
     def rows(self, names: Iterable[str] | None = None) -> Iterator[Row]:
         """Every row, or those of the named cases, which are picked out before parsing."""
+        # A line starts with the first two fields of `Row`, `case` and `id`.
         starts = {json.dumps({"case": name})[:-1].encode() for name in names or ()}
         file = self._existing(_RESULTS)
         for number, line in whole_lines(file):

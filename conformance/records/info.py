@@ -36,8 +36,8 @@ class Totals(Struct, frozen=True, rename={"passed": "pass"}):
     started: str
     results: int
     passed: int
-    known: int
-    new: int
+    known: int  # failures that are excused
+    new: int  # failures that are not
 
 
 class RunInfo(Struct, kw_only=True):
@@ -53,7 +53,7 @@ class RunInfo(Struct, kw_only=True):
     stale: list[StaleRule] = []
     history: list[Totals] = []
     backends: list[BackendInfo]
-    completed: bool = False
+    completed: bool = False  # for users' scripts: whether `gaps` was empty when this was saved
     interruption: str
     harness_errors: list[str] = []  # each cost one case its row
     rows: int

@@ -17,6 +17,13 @@ class Shard(NamedTuple):
         return f"{self.number}/{self.of}"
 
 
+def _parse_shard(text: str | None) -> Shard:
+    number, _, count = str(text or "1/1").partition("/")
+    if not (number.isdecimal() and count.isdecimal() and 1 <= int(number) <= int(count)):
+        raise InputError(f"--shard takes I/N with I from 1 to N, such as 2/4, not {text!r}")
+    return Shard(int(number), int(count))
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     backends: list[str] = field(default_factory=list)
@@ -45,17 +52,11 @@ class Settings:
             if value is not None and not (isinstance(value, Real) and 0 < float(value) < math.inf):
                 option = name.removeprefix("fuzz_")
                 raise InputError(f"--{option} must be above zero and finite, not {value!r}")
-        if not 1 <= self.part.number <= self.part.of:
-            raise InputError(
-                f"--shard takes I/N with I from 1 to N, such as 2/4, not {self.shard!r}"
-            )
+        _parse_shard(self.shard)
 
     @property
     def part(self) -> Shard:
-        number, _, count = str(self.shard or "1/1").partition("/")
-        if number.isdecimal() and count.isdecimal():
-            return Shard(int(number), int(count))
-        return Shard(0, 0)
+        return _parse_shard(self.shard)
 
     def anchored(self, specs: list[str]) -> "Settings":
         """The same settings, with paths that hold from any folder."""

@@ -58,14 +58,20 @@ def decide(
     """`tallies` are by target, and `gaps` say why the run did not finish."""
     faults = _faults(tallies.values(), strict, regressions)
     idle = [target for target, tally in tallies.items() if tally.took_no_case]
-    # One framework may well lack what a few cases need, but the user's backend is what is tested.
-    wasted = idle if len(idle) == len(tallies) else [t for t in idle if t in users_backends]
-    problems = [*gaps, *(f"{target} took no case, so nothing was checked" for target in wasted)]
+    problems = list(gaps)
+    for target in idle:
+        # One framework among several may well lack what a few cases need.
+        if target in users_backends or len(idle) == len(tallies):
+            problems.append(f"{target} took no case, so nothing was checked")
 
-    if faults and not gaps:
+    if gaps:
+        exit_status = ExitStatus.INCOMPLETE
+    elif faults:
         exit_status = ExitStatus.FAILED
+    elif problems:
+        exit_status = ExitStatus.INCOMPLETE
     else:
-        exit_status = ExitStatus.INCOMPLETE if problems else ExitStatus.GREEN
+        exit_status = ExitStatus.GREEN
     state = "Incomplete" if exit_status == ExitStatus.INCOMPLETE else "Complete"
     headline = f"{state}: {', '.join(faults) or 'no new failures'}"
     if excused := sum(tally.excused for tally in tallies.values()):

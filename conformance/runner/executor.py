@@ -112,7 +112,7 @@ class LocalExecutor:
     ) -> Attempts:
         """Halve a batch that failed, until the programs at fault stand alone.
 
-        If none is at fault, their company is. The first case then carries the batch's failure.
+        If every program works alone, the fault needs a batch. It is recorded on the first case.
         """
         # Halving a hang would wait for it again at each step.
         size = 1 if failure.death == Death.TIME_LIMIT else (len(work) + 1) // 2
@@ -178,7 +178,8 @@ class LocalExecutor:
 
     def _check_refusal(self, backend: Backend, case: Case, refusal: Attempt) -> Attempt:
         """A refusal counts only if the backend takes the same case once it is made valid."""
-        if refusal.raised == Reply.BAD_RESULT:  # the complaint is ours: the backend made none
+        if refusal.raised == Reply.BAD_RESULT:
+            # The backend accepted the case. It was we who raised, over what it returned.
             return replace(refusal, ending=Ending.RAN)
         ((_, control),) = self.execute(backend, [Job([case.valid_twin()])])
         if control.ending.accepted:

@@ -53,7 +53,7 @@ def to_row(case: Case, backend: Backend, version: str, attempt: Attempt, verdict
         invalid=case.invalid,
         **full_fields(case.op),
         features=" ".join(sorted(case.features)),
-        fuzz="fuzz" in case.tags,
+        fuzz=case.is_fuzzed,
         exact=verdict.exact,
         detail=verdict.detail,
         stage=attempt.stage,

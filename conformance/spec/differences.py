@@ -28,8 +28,8 @@ VALUE_CLASSES = ("finite", "zero", "limit", "inf", "nan")
 def tolerated_kinds(words: Iterable[str]) -> list[Kind]:
     """The kinds that the values of --tolerate name. A value may name several, with commas."""
     names = {name.strip().lower() for word in words for name in word.split(",")} - {""}
-    for name in sorted(names - set(TOLERABLE)):
-        raise InputError(f"--tolerate: {unknown('kind', name, map(str, TOLERABLE))}")
+    if strangers := names - set(TOLERABLE):
+        raise InputError(f"--tolerate: {unknown('kind', min(strangers), map(str, TOLERABLE))}")
     return [kind for kind in TOLERABLE if kind in names]
 
 

@@ -54,7 +54,8 @@ class Layer:
         return cls(window, tuple(operands), form.fitted_to(window))
 
     def with_axes(self, axes: Iterable[Axis]) -> "Layer":
-        return Layer.of(axes, self.operands, self.form)
+        window = Window(tuple(axes))
+        return replace(self, window=window, form=self.form.fitted_to(window))
 
     def with_operands(self, operands: Iterable[Operand]) -> "Layer":
         return replace(self, operands=tuple(operands))
@@ -101,7 +102,8 @@ class Layer:
     def result_types(self) -> list[TensorType]:
         return [TensorType(operand.accumulator, self.result_shape) for operand in self.operands]
 
-    # The reduce_window op itself. A `WrittenOp` has the same three, so a generator writes either.
+    # The reduce_window op inside the layer. A `WrittenOp` has `attributes`, `accumulators` and
+    # `signature` too, so that a generator can write either.
 
     @property
     def attributes(self) -> Attributes:
@@ -113,5 +115,6 @@ class Layer:
 
     @property
     def signature(self) -> Signature:
+        """The types of that op, and not those of the layer."""
         dtypes = [operand.dtype for operand in self.operands]
         return Signature.of(self.window, dtypes, self.accumulators)

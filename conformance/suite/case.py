@@ -60,6 +60,14 @@ class Case:
             digest.update(source.encode() if isinstance(source, str) else source.tobytes())
         return digest.hexdigest()[:16]
 
+    def marked_as_fuzzed(self) -> "Case":
+        """The name gets the identity, so that the mark holds in a file until the case is edited."""
+        return replace(self, name=f"{self.name}-{self.id[:12]}", tags=("fuzz",))
+
+    @property
+    def is_fuzzed(self) -> bool:
+        return "fuzz" in self.tags and self.name.endswith(self.id[:12])
+
     @property
     def has_separate_operands(self) -> bool:
         return isinstance(self.op, Layer) and len(self.data) > 1 and not self.op.joint

@@ -115,7 +115,7 @@ def _broken(rng: Random, layer: Layer) -> WrittenOp:
             options += [(0, *vector[1:]), (*vector[:-1], -1)]
         attributes = attributes._replace(**{key: rng.choice(options)})
         form = replace(form, omitted=form.omitted - {key})
-    shape, operands = layer.input_shape, layer.operands
+    shape, operands = layer.window.input_shape, layer.operands
     return WrittenOp.of(shape, operands, attributes, layer.accumulators, form, written)
 
 
@@ -164,6 +164,5 @@ def draw_cases(rng: Random, op: Op, prefix: str) -> list[Case]:
         data = [pattern] * len(layer.operands)
         if layer.joint:
             data[1] = rng.choice(("index", "scattered", "random", "extremes", "with_nan"))
-        case = Case("", op, tuple(data), rng.randrange(1000), invalid, ("fuzz",))
-        cases.append(replace(case, name=f"{prefix}-{case.id[:12]}"))
+        cases.append(Case(prefix, op, tuple(data), rng.randrange(1000), invalid).marked_as_fuzzed())
     return cases

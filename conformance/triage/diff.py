@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from conformance.records.change import ABSENT, Change, Transition
+from conformance.records.change import ABSENT, Change, Transition, in_order
 from conformance.records.folder import RunFolder
 from conformance.records.row import Row
 from conformance.spec.verdict import Status
@@ -25,6 +25,10 @@ class _Seen(NamedTuple):
     excused: bool
     fuzz: bool
 
+    @property
+    def is_unexcused_failure(self) -> bool:
+        return self.status.is_failure and not self.excused
+
 
 def _seen(row: Row) -> _Seen:
     note = row.kind or row.signal
@@ -37,9 +41,17 @@ def _index(rows: Iterable[Row]) -> dict[str, dict[str, _Seen]]:
     """By target, then by case identity. Of two names for one case, the worse row counts."""
     index: dict[str, dict[str, _Seen]] = defaultdict(dict)
     for row in rows:
-        if row.id not in index[row.target] or (row.failed and not row.excused):
-            index[row.target][row.id] = _seen(row)
+        seen = _seen(row)
+        index[row.target][row.id] = max(index[row.target].get(row.id, seen), seen, key=_badness)
     return index
+
+
+def _badness(seen: _Seen) -> tuple[bool, bool]:
+    return seen.is_unexcused_failure, not seen.status.works
+
+
+def _lost_its_excuse(old: _Seen, new: _Seen) -> bool:
+    return old.excused and new.is_unexcused_failure
 
 
 def _transition(old: _Seen, new: _Seen) -> Transition | None:
@@ -47,8 +59,7 @@ def _transition(old: _Seen, new: _Seen) -> Transition | None:
         return Transition.REGRESSED
     if old.status.is_failure and new.status.works:
         return Transition.FIXED
-    lost_its_excuse = old.excused and not new.excused
-    if (old.status, old.gists) != (new.status, new.gists) or lost_its_excuse:
+    if (old.status, old.gists) != (new.status, new.gists) or _lost_its_excuse(old, new):
         return Transition.CHANGED
     return None
 
@@ -59,7 +70,7 @@ def _change(target: str, old: _Seen | None, new: _Seen | None) -> Change | None:
     before, after = old.symptom if old else ABSENT, new.symptom if new else ABSENT
     if old and new:
         transition = _transition(old, new)
-        if old.excused and new.status.is_failure and not new.excused:
+        if _lost_its_excuse(old, new):
             after += ", no longer excused"
     elif latest.fuzz:  # another seed draws other cases
         transition = None
@@ -80,7 +91,8 @@ def _change(target: str, old: _Seen | None, new: _Seen | None) -> Change | None:
 def pair_targets(old: Collection[str], new: Collection[str]) -> dict[str, str]:
     """For each old target, the new one that it is compared with.
 
-    That is itself; or else, where each run has one more release of that backend, the other one.
+    A target in both runs is paired with itself. If one release of a backend has gone and one has
+    come, the user has upgraded it, and so those two are paired.
     """
     pairs = {target: target for target in old if target in new}
     gone: dict[str, list[str]] = defaultdict(list)
@@ -143,8 +155,7 @@ class Comparison:
             for identity in new.keys() if is_partial else old.keys() | new.keys():
                 if change := _change(target, old.get(identity), new.get(identity)):
                     changes.append(change)
-        order = list(Transition)
-        return sorted(changes, key=lambda c: (order.index(c.change), c.backend, c.case))
+        return in_order(changes)
 
     def rows_to_carry(self) -> list[Row]:
         if not self._unfinished:

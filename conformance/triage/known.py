@@ -77,7 +77,7 @@ class KnownIssues:
 
 def _is_ours(case: Case) -> bool:
     """Whether the fuzzer drew the case or the corpus has it, whichever file it was read from."""
-    if "fuzz" in case.tags and case.name.endswith(case.id[:12]):
+    if case.is_fuzzed:
         return True
     namesake = shipped_cases().get(case.name)
     return namesake is not None and namesake.id == case.id
