@@ -13,6 +13,7 @@ from helpers import case, cli, read_json, rows
 import conformance
 from conformance.backends.catalogue import ROUTES
 from conformance.backends.choose import resolve
+from conformance.spec.bounds.choice import ORDER
 from conformance.spec.conditions import Condition
 from conformance.suite.fuzzer import stream
 from conformance.triage.rule_files import load_rules
@@ -102,7 +103,10 @@ def test_the_reference_agrees_with_the_stablehlo_interpreter():
         if not sample.features & {"large", "cropped_away", "empty_attribute"}
     )
     table = conformance.run(list(islice(cases, 1500)), "stablehlo", shipped_issues=False)
-    assert set(table.status) <= {"pass", "unsupported"}
+    # Adding in order, it overflows on some windows whose exact result is finite.
+    divergent = table[table.status == "divergent"]
+    assert divergent.actual.str.contains("inf|nan").all() and set(divergent.detail) == {ORDER}
+    assert set(table.status) <= {"pass", "divergent", "unsupported"}
     assert (table.status == "pass").sum() > 1400
 
 

@@ -41,7 +41,7 @@ def uncaught(kernels, cases):
 def test_the_corpus_catches_every_wrong_kernel():
     assert len(WRONG) >= 25
     # The kernels take a step in Python for each element of a window, so short ones go first.
-    assert uncaught(WRONG, sorted(RUNNABLE, key=lambda case: case.op.window_size)) == []
+    assert uncaught(WRONG, sorted(RUNNABLE, key=lambda case: case.op.window.size)) == []
 
 
 def test_the_fuzzer_catches_faults_in_rare_cells():

@@ -129,11 +129,8 @@ class Selection:
 
     def _by_difference(self, outputs: list[Array]) -> dict[Difference, Array]:
         """The elements that are not the reference. A wrong key is blamed before its payload."""
-        lacks_init = np.zeros(outputs[0].size, bool)
-        if any(member.has_custom_init for member in self._members):
-            lacks_init = reduce(
-                np.logical_and, map(identical, outputs, self._best(with_init=False))
-            )
+        without_init = self._best(with_init=False)
+        lacks_init = reduce(np.logical_and, map(identical, outputs, without_init))
         groups: dict[Difference, Array] = {}
         unblamed = np.ones(outputs[0].size, bool)
         columns = zip(self.operands, self._members, self.reference, outputs, strict=True)

@@ -41,9 +41,16 @@ class Fault:
         case = failure.case
         if bool(case.invalid) != bool(self.case.invalid):
             return False
+        if self._never_applies_init and failure.symptom.kind == Kind.INIT:
+            return True  # a default init matters too, if a conversion has changed it
         alike = any(symptom.gist == failure.symptom.gist for symptom in self.symptoms)
         ways = self.ways[:1] if directly else self.ways
         return alike and (not ways or any(way.holds(case) for way in ways))
+
+    @property
+    def _never_applies_init(self) -> bool:
+        needs_only_an_init = self.trigger and self.trigger.condition.text == "custom_init"
+        return bool(needs_only_an_init) and self.row.kind == Kind.INIT
 
     @property
     def ways(self) -> list[Trigger]:
