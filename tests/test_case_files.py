@@ -11,9 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from conformance.errors import InputError
+from conformance.suite.document import Node
 from conformance.suite.fuzzer import stream
-from conformance.suite.loader import load, select
+from conformance.suite.loader import from_fields, load, select
 from conformance.suite.parser import KEYS as KEYS_OF_A_CASE
+from conformance.suite.short_forms import POOL_KEYS
 from conformance.suite.writer import case_fields, file_stem, to_yaml
 
 CLEAN = """\
@@ -215,7 +217,7 @@ WORDS = st.sampled_from(
         "2xf32",
     ]
 )
-KEYS = st.sampled_from([*KEYS_OF_A_CASE, "matrix", "inputs", "results"])
+KEYS = st.sampled_from([*KEYS_OF_A_CASE, "matrix", "inputs", "results", "axis", "window"])
 VALUES = st.recursive(
     WORDS,
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=2),
@@ -236,3 +238,13 @@ def test_any_file_loads_or_gives_an_input_error(fields, position, noise):
             Path(file.name).write_bytes(content)
             with contextlib.suppress(InputError):
                 assert all(sample.features and sample.id for sample in load([file.name]))
+
+
+@given(
+    st.dictionaries(st.sampled_from([*POOL_KEYS, "ksize"]), VALUES | st.just("(1, 2)"), max_size=2)
+)
+def test_any_pool_loads_or_gives_an_input_error(fields):
+    pool = {"layout": "NHWC", "window": "2", "stride": "1"} | fields
+    entry = {"name": "n", "shape": ["1", "4", "4", "1"], "reducer": "max", "pool": pool}
+    with contextlib.suppress(InputError):
+        assert from_fields(Node(entry, "test")).op.window.rank == 4

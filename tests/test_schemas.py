@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import jsonschema
@@ -27,6 +28,11 @@ def test_the_published_schemas_are_current(name):
 
 def test_the_schema_has_every_key():
     assert conformance.schema("cases")["definitions"].keys() == {*KEYS, "shared"}
+
+
+def test_the_documented_cases_meet_the_schema():
+    blocks = re.findall(r"(?s)```yaml\n(.*?)```", (ROOT / "docs/cases.md").read_text())
+    assert [mistakes(yaml.safe_load(block), "cases") for block in blocks] == [[], []]
 
 
 def test_the_corpus_meets_the_schema():

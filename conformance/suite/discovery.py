@@ -7,6 +7,8 @@ from pathlib import Path
 from conformance.errors import InputError
 from conformance.suite import document
 
+_TELLING_KEYS = {"reducer", "window_dimensions"}
+
 
 def corpus_folder() -> Path:
     """The wheel holds the corpus inside the package; a checkout holds it alongside."""
@@ -59,5 +61,8 @@ def is_meant_as_cases(file: Path) -> bool:
     except InputError:
         # UTF-16 has a zero byte beside each letter.
         return not file.is_file() or b"cases" in file.read_bytes().replace(b"\0", b"")
+    first_items = [root.value[0] for root in roots if root.is_list and root.value]
+    if any(isinstance(item, dict) and item.keys() & _TELLING_KEYS for item in first_items):
+        return True  # a bare list of cases
     keys = [key.lower() for root in roots if root.is_mapping for key in root.value]
     return bool(get_close_matches("cases", keys, cutoff=0.8))

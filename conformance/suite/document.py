@@ -3,7 +3,8 @@
 The parser decides what a scalar means, so `no` is a name and `1e3` is a number.
 """
 
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ from conformance.errors import InputError, unknown
 FORMAT_VERSION = 1
 MAX_DEPTH = 64
 MAX_ALIASED_NODES = 10_000_000
+_TUPLE_START = re.compile(r"\(+-?\d+")
 
 
 class Items(list[Any]):
@@ -94,14 +96,24 @@ class Node:
             raise self.error(f"{what} is an empty list")
         return nodes
 
-    def fields(self, what: str, keys: Collection[str] | None = None) -> dict[str, "Node"]:
+    def fields(
+        self, what: str, keys: Collection[str] | None = None, synonyms: Mapping[str, str] = {}
+    ) -> dict[str, "Node"]:
+        """The values by key. A synonym is given under the key that it stands for."""
         if not self.is_mapping:
             raise self.error(f"{what} must be a mapping of keys to values")
         lines = getattr(self.value, "lines", {})
-        nodes = {k: Node(v, self.file, lines.get(k, self.line)) for k, v in self.value.items()}
-        for key, node in nodes.items():
+        nodes, mistakes = {}, []
+        for written, value in self.value.items():
+            key = synonyms.get(written, written)
+            node = Node(value, self.file, lines.get(written, self.line))
             if keys is not None and key not in keys:
-                raise node.error(unknown("key", key, keys))
+                mistakes.append(node.error(unknown("key", key, keys)))
+            elif key in nodes:
+                mistakes.append(node.error(f"{written!r} gives `{key}` a second time"))
+            nodes[key] = node
+        if mistakes:
+            raise InputError("\n".join(map(str, mistakes)))
         return nodes
 
 
@@ -129,6 +141,9 @@ def read(path: Path, body: str, others: Collection[str] = ()) -> list[dict[str, 
     """The top-level fields of each document in a file whose content is under the key `body`."""
     documents = []
     for root in roots(path):
+        if root.is_list:  # the content alone
+            documents.append({body: root})
+            continue
         if not root.is_mapping:
             raise root.error(f"expected `{body}:` and under it a list")
         fields = root.fields("the file", (body, "version", *others))
@@ -192,7 +207,7 @@ class _Builder:
                 value.append(self.value(item, depth + 1))
                 value.lines.append(_line(item))
         else:
-            value = self.mapping(depth)
+            value = self.mapping(depth, in_braces=bool(event.flow_style))
         if event.anchor:
             self.anchors[event.anchor] = value, self.nodes - before
         return value
@@ -209,7 +224,7 @@ class _Builder:
             )
         return value
 
-    def mapping(self, depth: int) -> Fields:
+    def mapping(self, depth: int, in_braces: bool) -> Fields:
         fields = Fields()
         fields.lines = {}
         merged: list[Any] = []
@@ -217,6 +232,14 @@ class _Builder:
             key, value = self.value(event, depth + 1), self.value(self.next(), depth + 1)
             if not isinstance(key, str):
                 raise self.error(event, "a key must be plain text")
+            # Inside braces, YAML ends a value at a tuple's first comma.
+            if (
+                in_braces
+                and key != "name"
+                and isinstance(value, str)
+                and _TUPLE_START.fullmatch(value)
+            ):
+                raise self.error(event, f"inside {{ }}, write {key} with [ ] and not with ( )")
             if key in fields:
                 raise self.error(event, f"repeated key {key!r}, first on line {fields.lines[key]}")
             if key == "<<":

@@ -12,6 +12,7 @@ from conformance.spec.layer import InitAs
 from conformance.spec.signature import Signature
 from conformance.suite.document import FORMAT_VERSION
 from conformance.suite.patterns import PATTERNS
+from conformance.suite.short_forms import CHANNELS_FIRST, CHANNELS_LAST, PADDINGS
 
 Schema = dict[str, object]
 
@@ -48,6 +49,19 @@ def _mapping(properties: dict[str, Schema]) -> Schema:
     return {"type": "object", "properties": properties, "additionalProperties": False}
 
 
+def _pool() -> Schema:
+    numbers = _one_or_more(_INTEGER)
+    keys = {
+        "layout": _word(CHANNELS_LAST + CHANNELS_FIRST),
+        "window": _either(numbers, _word(["global"])),
+        "stride": numbers,
+        "padding": _either(_word(PADDINGS), _one_or_more(numbers)),
+        "dilation": numbers,
+        "ceil_mode": _SCALAR,
+    }
+    return _mapping(keys) | {"required": ["layout", "window"]}
+
+
 def _keys() -> dict[str, Schema]:
     integers, dtype = _list_of(_INTEGER), _one_or_more(_word(dtypes.SPELLINGS))
     described: dict[str, tuple[str, Schema]] = {
@@ -68,6 +82,11 @@ def _keys() -> dict[str, Schema]:
         "padding": (
             "[low, high] for each axis, where a negative number crops; or SAME, or VALID.",
             _either(_word(["SAME", "VALID"]), _list_of(_one_or_more(_INTEGER))),
+        ),
+        "pool": ("A pool, in place of the five attributes.", _pool()),
+        "scan": (
+            "A cumulative op, in place of the five attributes.",
+            _mapping({"axis": _INTEGER, "reverse": _SCALAR, "exclusive": _SCALAR}),
         ),
         "signature": (
             "Types written out, for verifiers.",

@@ -4,10 +4,11 @@ import math
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from conformance.errors import InputError, unknown
 from conformance.spec.conditions import Condition
@@ -15,37 +16,87 @@ from conformance.suite import document
 from conformance.suite.case import Case
 from conformance.suite.discovery import case_files
 from conformance.suite.document import Node, Nodes
-from conformance.suite.parser import KEYS, parse_case
+from conformance.suite.parser import KEYS, SYNONYMS, case_nodes, parse_case
 
 MAX_CASES = 1_000_000
+_MISTAKES_SHOWN = 30
 _SHARED_KEYS = [key for key in KEYS if key != "name"]
 _Choices = list[tuple[str, Nodes]]  # one axis of a matrix: labels, and the keys that each sets
 
 
+class _Entry(NamedTuple):
+    """An item under `cases`, which its matrix may expand to many."""
+
+    node: Node
+    nodes: Nodes  # with the file's defaults
+    axes: list[_Choices]
+
+
+class _Mistakes:
+    """Lets reading go on after a mistake, so that the user learns of all of them at once."""
+
+    def __init__(self) -> None:
+        self._lines: dict[str, None] = {}  # a mistake in `defaults` is met again in each case
+
+    @contextmanager
+    def noted(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self._lines.update(dict.fromkeys(str(error).split("\n")))
+        if len(self._lines) >= _MISTAKES_SHOWN:
+            shown = list(self._lines)[:_MISTAKES_SHOWN]
+            raise InputError("\n".join([*shown, "and perhaps more"]))
+
+    def raise_any(self) -> None:
+        if self._lines:
+            raise InputError("\n".join(self._lines))
+
+
 def load(paths: Iterable[str | Path]) -> list[Case]:
     """Every case in the given files, and in the YAML files below the given folders."""
-    entries, total = [], 0
     files = [file for path in paths for file in case_files(Path(path))]
+    mistakes, entries = _Mistakes(), []
     for file in {os.path.realpath(file): file for file in files}.values():
+        for node, defaults in _items(file, mistakes):
+            with mistakes.noted():
+                nodes = case_nodes(node, "a case", (*KEYS, "matrix"))
+                axes = _matrix(nodes.pop("matrix")) if "matrix" in nodes else []
+                entries.append(_Entry(node, defaults | nodes, axes))
+    _check_count(entries)
+    cases: list[Case] = []
+    for entry in entries:
+        with mistakes.noted():
+            cases += _expand(*entry)
+    mistakes.raise_any()
+    return distinct(cases)
+
+
+def _items(file: Path, mistakes: _Mistakes) -> list[tuple[Node, Nodes]]:
+    """Each item under `cases`, with the defaults of its document."""
+    items = []
+    with mistakes.noted():
         for fields in document.read(file, "cases", ["defaults"]):
-            defaults = (
-                fields["defaults"].fields("defaults", _SHARED_KEYS) if "defaults" in fields else {}
-            )
+            defaults = {}
+            if "defaults" in fields:
+                defaults = case_nodes(fields["defaults"], "defaults", _SHARED_KEYS)
             if not fields["cases"].value:
                 raise fields["cases"].error("the list of cases is empty")
-            for entry in fields["cases"].items("cases"):
-                nodes = entry.fields("a case", (*KEYS, "matrix"))
-                axes = _matrix(nodes.pop("matrix")) if "matrix" in nodes else []
-                total += math.prod(map(len, axes))
-                if total > MAX_CASES:
-                    raise entry.error(f"expands past the limit of {MAX_CASES:,} cases")
-                entries.append((entry, defaults | nodes, axes))
-    return distinct(case for entry in entries for case in _expand(*entry))
+            items += [(node, defaults) for node in fields["cases"].items("cases")]
+    return items
+
+
+def _check_count(entries: list[_Entry]) -> None:
+    total = 0
+    for entry in entries:
+        total += math.prod(map(len, entry.axes))
+        if total > MAX_CASES:
+            raise entry.node.error(f"expands past the limit of {MAX_CASES:,} cases")
 
 
 def from_fields(node: Node, name: str = "") -> Case:
     """One case without a matrix, such as the example of a known issue."""
-    nodes = node.fields("a case", KEYS)
+    nodes = case_nodes(node, "a case", KEYS)
     return parse_case(node, nodes, name or _name(node, nodes))
 
 
@@ -86,10 +137,11 @@ def _name(entry: Node, nodes: Nodes) -> str:
 
 def _matrix(matrix: Node) -> list[_Choices]:
     axes = []
-    for key, node in matrix.fields("matrix").items():
+    for word, node in matrix.fields("matrix").items():
+        key = SYNONYMS.get(word, word)
         if node.is_mapping and key != "signature":
             variants = node.fields(key).items()
-            choices = [(label, keys.fields(label, _SHARED_KEYS)) for label, keys in variants]
+            choices = [(label, case_nodes(keys, label, _SHARED_KEYS)) for label, keys in variants]
         elif key not in _SHARED_KEYS:
             raise node.error(unknown("key", key, _SHARED_KEYS))
         else:

@@ -16,9 +16,17 @@ from conformance.spec.signature import Signature, Types, ValueType
 from conformance.spec.window import ATTRIBUTES, MAX_RANK, VECTORS, Attributes, Shape, same_padding
 from conformance.spec.written_op import WrittenOp
 from conformance.suite.document import Node, Nodes
-from conformance.suite.values import for_each_operand, read_array, read_integer, read_integers
+from conformance.suite.short_forms import parse_pool, parse_scan
+from conformance.suite.values import (
+    for_each_operand,
+    read_array,
+    read_integer,
+    read_integers,
+    untupled,
+)
 
 MAX_ELEMENTS = 2**27
+SHORT_FORMS = {"pool": parse_pool, "scan": parse_scan}
 _VALUE_TYPE = re.compile(r"(?:(scalar|tuple) )?((?:\*x)|(?:(?:\d{1,9}|\?)x)*)(.+)")
 
 
@@ -57,9 +65,7 @@ def parse_operands(nodes: Nodes) -> tuple[Operand, ...]:
 
 def parse_op(nodes: Nodes, shape: Shape, operands: tuple[Operand, ...]) -> Op:
     """A layer, unless the op breaks a constraint or has its types written out."""
-    omitted = {key for key in ATTRIBUTES if key not in nodes}
-    if nodes["window_dimensions"].value == "absent":
-        omitted.add("window_dimensions")
+    attributes, omitted = _geometry(nodes, shape)
     init_as = InitAs.CONSTANT
     if "init_as" in nodes:
         init_as = InitAs(nodes["init_as"].word("init_as", list(map(str, InitAs))))
@@ -70,7 +76,7 @@ def parse_op(nodes: Nodes, shape: Shape, operands: tuple[Operand, ...]) -> Op:
     op = WrittenOp.of(
         shape,
         operands,
-        _attributes({key: nodes[key] for key in ATTRIBUTES if key not in omitted}, shape),
+        attributes,
         accumulators,
         Form(frozenset(omitted), init_as),
         _written_types(nodes["signature"]) if "signature" in nodes else {},
@@ -96,12 +102,28 @@ def _dtype(node: Node) -> DType:
     return dtypes.SPELLINGS[node.word("dtype", dtypes.SPELLINGS)]
 
 
+def _geometry(nodes: Nodes, shape: Shape) -> tuple[Attributes, set[str]]:
+    """The attributes, and the names of those that the program leaves out."""
+    for key, parse in SHORT_FORMS.items():
+        if key in nodes:
+            for other in (*ATTRIBUTES, *SHORT_FORMS):
+                if other in nodes and other != key:
+                    cause = f"`{key}` stands in place of the five attributes"
+                    raise nodes[other].error(f"{cause}, so `{other}` cannot go beside it")
+            attributes = parse(nodes[key], shape).attributes
+            return attributes, attributes.at_default(len(shape)) - {"window_dimensions"}
+    given = {key: nodes[key] for key in ATTRIBUTES if key in nodes}
+    if given["window_dimensions"].value == "absent":
+        del given["window_dimensions"]
+    return _attributes(given, shape), set(ATTRIBUTES) - given.keys()
+
+
 def _attributes(given: Nodes, shape: Shape) -> Attributes:
     vectors = {key: read_integers(given[key], key) for key in VECTORS if key in given}
     attributes = Attributes.defaults(len(shape))._replace(**vectors)
     if "padding" not in given:
         return attributes
-    node = given["padding"]
+    node = untupled(given["padding"])
     if node.is_list:
         return attributes._replace(padding=_written_padding(node))
     pairs = list(attributes.padding)

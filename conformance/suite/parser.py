@@ -1,5 +1,7 @@
 """One case from its keys."""
 
+from collections.abc import Collection
+
 from conformance.errors import unknown
 from conformance.spec.constraints import ATTRIBUTE_AT_FAULT, CONSTRAINTS, violations
 from conformance.spec.dtypes import Array
@@ -11,25 +13,38 @@ from conformance.spec.verdict import Status
 from conformance.spec.window import ATTRIBUTES, Shape
 from conformance.suite.case import Case
 from conformance.suite.document import Node, Nodes
-from conformance.suite.op_parser import check_size, parse_op, parse_operands
+from conformance.suite.op_parser import SHORT_FORMS, check_size, parse_op, parse_operands
 from conformance.suite.patterns import PATTERNS
+from conformance.suite.short_forms import WINDOW_WORDS
 from conformance.suite.values import (
     for_each_operand,
     read_array,
     read_integer,
     read_integers,
     shape_of,
+    untupled,
 )
 
 _OPERAND_KEYS = ("dtype", "accumulator", "shape", "data", "seed", "reducer", "init", "init_as")
-KEYS = ("name", "tags", *_OPERAND_KEYS, *ATTRIBUTES, "signature", "expected", "invalid")
+KEYS = (
+    "name",
+    "tags",
+    *_OPERAND_KEYS,
+    *ATTRIBUTES,
+    *SHORT_FORMS,
+    "signature",
+    "expected",
+    "invalid",
+)
+SYNONYMS = {"strides": "window_strides", "dilations": "window_dilations"}
 _KEY_AT_FAULT = ATTRIBUTE_AT_FAULT | {"C13": "accumulator"}  # for the others, `signature`
 
 
 def parse_case(entry: Node, nodes: Nodes, name: str) -> Case:
-    for key in ("reducer", "window_dimensions"):
-        if key not in nodes:
-            raise entry.error(f"case {name!r} has no `{key}`")
+    if "reducer" not in nodes:
+        raise entry.error(f"case {name!r} has no `reducer`")
+    if nodes.keys().isdisjoint({"window_dimensions", *SHORT_FORMS}):
+        raise entry.error(f"case {name!r} has no `window_dimensions`, `pool` or `scan`")
     operands = parse_operands(nodes)
     data = _data_nodes(nodes.get("data", entry.holding("count")), operands)
     op = parse_op(nodes, _shape(entry, nodes, data), operands)
@@ -47,6 +62,21 @@ def parse_case(entry: Node, nodes: Nodes, name: str) -> Case:
     if "expected" in nodes:
         _check_expected(nodes["expected"], case)
     return case
+
+
+def case_nodes(entry: Node, what: str, keys: Collection[str]) -> Nodes:
+    """The keys of a case, of `defaults` or of a variant."""
+    for word, node in entry.fields(what).items():
+        # Such a word says neither which axes it is for, nor what the default stride is.
+        if word in (*WINDOW_WORDS, "window"):
+            as_list = str(untupled(node).value).replace("'", "")
+            line = _pool_line(as_list[:40])
+            raise node.error(f"in place of `{word}`, write {line}; or `window_dimensions`")
+    return entry.fields(what, keys, SYNONYMS)
+
+
+def _pool_line(window: object) -> str:
+    return f"`pool: {{layout: NHWC, window: {window}, stride: 1}}` with your layout and stride"
 
 
 def _tags(node: Node) -> tuple[str, ...]:
@@ -99,6 +129,9 @@ def _invalid(entry: Node, nodes: Nodes, op: Op, name: str) -> str | None:
     for constraint, cause in broken.items():
         node = nodes.get(_KEY_AT_FAULT.get(constraint, "signature"), entry)
         hint = f"if that is meant, add `invalid: {constraint}`"
+        window, rank = op.attributes.window_dimensions, valid_layer(op).window.rank
+        if constraint == "C4" and 0 < len(window) == rank - 2:
+            hint = f"for a pool, write {_pool_line(list(window))}; {hint}"
         raise node.error(f"case {name!r} breaks {constraint}: {cause}; {hint}")
     return None
 

@@ -1,5 +1,7 @@
 """Numbers and arrays in case files: nested lists, and .npy files."""
 
+import json
+import re
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -20,7 +22,24 @@ def read_integer(node: Node, what: str) -> int:
 
 
 def read_integers(node: Node, what: str) -> Shape:
-    return tuple(read_integer(item, what) for item in node.items(what))
+    return tuple(read_integer(item, what) for item in untupled(node).items(what))
+
+
+def read_boolean(node: Node, what: str) -> bool:
+    return node.word(what, ("true", "false", "yes", "no", "1", "0")) in ("true", "yes", "1")
+
+
+def untupled(node: Node) -> Node:
+    """Python's tuples of numbers as lists. YAML reads `(1, 2)` as text, and cuts up `[(1, 2)]`."""
+    pieces = node.value if node.is_list else [node.value]
+    if not all(isinstance(piece, str) for piece in pieces) or "(" not in "".join(pieces):
+        return node
+    text = f"[{', '.join(pieces)}]" if node.is_list else node.value
+    without_last_commas = re.sub(r",\s*\)", ")", text)
+    try:
+        return node.holding(json.loads(without_last_commas.replace("(", "[").replace(")", "]")))
+    except (ValueError, RecursionError):
+        return node  # whoever reads it says what is wrong with it
 
 
 def for_each_operand(node: Node, what: str, count: int) -> list[Node]:
