@@ -16,6 +16,8 @@ from pathlib import Path
 import psutil
 from timing import CONFORMANCE, small_cases, statuses, write_cases
 
+from conformance.backends.catalogue import DEFAULT
+
 PATTERNS = ("scattered", "random", "negative", "ties", "count")
 PERIODS = 5
 
@@ -56,7 +58,7 @@ def main(scratch: Path, programs: str = "20000") -> int:
         left += sum(process.is_running() for process in processes)
         print(f"{kind}: {len(processes)} processes; peak MiB in each fifth of the run: {peaks}")
     print(f"{left} processes left")
-    return int(bool(left) or rows != 4 * len(cases))
+    return int(bool(left) or rows != len(DEFAULT) * len(cases))
 
 
 if __name__ == "__main__":

@@ -27,9 +27,9 @@ COMMAND = [sys.executable, "-m", "conformance"]
 def case(data=None, window=None, reducer="add", name="case", **fields):
     if data is not None:
         fields["data"] = data
-    return from_fields(
-        Node({"reducer": reducer, "window_dimensions": window, **fields}, "test"), name
-    )
+    if window is not None:
+        fields["window_dimensions"] = window
+    return from_fields(Node({"reducer": reducer, **fields}, "test"), name)
 
 
 def made_up_row(status, **fields):

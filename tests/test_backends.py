@@ -23,8 +23,8 @@ def test_the_default_run():
     done = cli("run", "--out", "out", status=0)
     assert done.stderr == ""
     passes = Counter(row["backend"] for row in rows("out") if row["status"] == "pass")
-    assert len(passes) == 4
-    assert min(passes.values()) >= 500
+    assert len(passes) == 5
+    assert passes.pop("tflite-pool") >= 250 and min(passes.values()) >= 500
     table = pd.read_csv("out/mismatches.csv")
     assert table[table.status != "divergent"].known_issue.notna().all()
     assert {"tflite-nan-dropped", "tvm-infinity-clamped"} <= set(table.known_issue)
@@ -34,7 +34,13 @@ def test_the_default_run():
 def test_every_backend_shows_its_known_faults_and_no_other():
     cli("run", "-b", "all", "--tag", "known", "--tag", "published", "--out", "out", status=0)
     published = {(r["backend"], r["status"]) for r in rows("out") if r["case"].startswith("iree_")}
-    limited = {"tvm-tflite-stablehlo", "tvm-stablehlo"}
+    limited = {
+        "tvm-tflite-stablehlo",
+        "tvm-stablehlo",
+        "tflite-pool",
+        "litert-pool",
+        "tvm-tflite-pool",
+    }
     assert {pair for pair in published if pair[0] not in limited} == {
         (name, "pass") for name in ROUTES.keys() - limited
     }

@@ -21,7 +21,11 @@ from conformance.suite.loader import load
 from conformance.suite.patterns import needs_exact_data
 
 VALID = [c for c in load([corpus_folder()]) if isinstance(c.op, Layer)]
-SMALL = [c for c in VALID if np.prod(c.layer.input_shape) < 50_000 and c.op.window.size <= 128]
+SMALL = [
+    c
+    for c in VALID
+    if c.op == c.op.bare and np.prod(c.layer.input_shape) < 50_000 and c.op.window.size <= 128
+]
 PAIRS = [(d, r) for d in DTYPES.values() for r in REDUCERS.values() if d.family in r.families]
 # A kernel may refuse any of these groups, so a case counts for a cell only if it has none but the
 # cell's. The features of a group share their programs.

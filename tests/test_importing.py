@@ -42,7 +42,7 @@ def ops_of(cases):
 
 def drawn_ops(count, supported=lambda _: True):
     layers = (drawn.op for drawn in stream(5, supported) if isinstance(drawn.op, Layer))
-    ops = [replace(op, form=Form(op.form.omitted)) for op in islice(layers, count)]
+    ops = [replace(op, form=Form(op.form.omitted)) for op in islice(layers, count) if op == op.bare]
     return list({str(full_fields(op)): op for op in ops}.values())
 
 

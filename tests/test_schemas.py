@@ -32,7 +32,7 @@ def test_the_schema_has_every_key():
 
 def test_the_documented_cases_meet_the_schema():
     blocks = re.findall(r"(?s)```yaml\n(.*?)```", (ROOT / "docs/cases.md").read_text())
-    assert [mistakes(yaml.safe_load(block), "cases") for block in blocks] == [[], []]
+    assert [mistakes(yaml.safe_load(block), "cases") for block in blocks] == [[], [], []]
 
 
 def test_the_corpus_meets_the_schema():

@@ -6,7 +6,7 @@ from conformance.backends.stablehlo import routes as stablehlo
 from conformance.backends.tflite import routes as tflite
 from conformance.backends.tvm import routes as tvm
 
-DEFAULT = ("jax", "tflite", "tflite-stablehlo", "tvm")
+DEFAULT = ("jax", "tflite", "tflite-stablehlo", "tflite-pool", "tvm")
 ROUTES = {
     route.name: route
     for framework in (jax, tflite, tvm, stablehlo, iree)

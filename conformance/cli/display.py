@@ -86,7 +86,10 @@ class Display(Progress):
 
 def show_case(case: Case) -> None:
     layer, fields = case.layer, dict(full_fields(case.op))
-    words = [f"{operand.dtype.short} {operand.reducer.name}" for operand in layer.operands]
+    words = [
+        f"{x.dtype.short} {name}"
+        for x, name in zip(layer.operands, layer.reducer_names, strict=True)
+    ]
     words.append(f"{fields['shape']} window {fields['window_dimensions']}")
     at_default = case.op.attributes.at_default(layer.window.rank)
     words += [f"{key} {fields[key]}" for key in OPTIONAL_ATTRIBUTES if key not in at_default]

@@ -9,6 +9,7 @@ import flatbuffers
 import numpy as np
 
 from conformance.spec.dtypes import Array
+from conformance.spec.quantization import Quantization
 
 
 @cache
@@ -52,10 +53,16 @@ def _write(builder: flatbuffers.Builder, value: Any) -> Any:
     return builder.CreateString(value) if isinstance(value, str) else value
 
 
+def _operator_code(name: str, version: int) -> Table:
+    code = getattr(schema().BuiltinOperator, name)
+    fields = {"BuiltinCode": code, "DeprecatedBuiltinCode": min(code, 127), "Version": version}
+    return Table("OperatorCode", fields)
+
+
 @dataclass
 class Model:
     buffers: list[bytes] = field(default_factory=lambda: [b""])
-    opcodes: list[str] = field(default_factory=list)
+    opcodes: list[tuple[str, int]] = field(default_factory=list)
     graphs: list["Graph"] = field(default_factory=list)
 
     def graph(self) -> "Graph":
@@ -63,13 +70,9 @@ class Model:
         return self.graphs[-1]
 
     def to_bytes(self) -> bytes:
-        codes = [getattr(schema().BuiltinOperator, name) for name in self.opcodes]
         root = {
             "Version": 3,
-            "OperatorCodes": [
-                Table("OperatorCode", {"BuiltinCode": c, "DeprecatedBuiltinCode": min(c, 127)})
-                for c in codes
-            ],
+            "OperatorCodes": [_operator_code(name, version) for name, version in self.opcodes],
             "Subgraphs": [graph.table() for graph in self.graphs],
             "Buffers": [Table("Buffer", {"Data": data} if data else {}) for data in self.buffers],
         }
@@ -86,6 +89,7 @@ class Graph:
     inputs: list[int] = field(default_factory=list)
     outputs: list[int] = field(default_factory=list)
     route: list[str] = field(default_factory=list)
+    quantized: dict[str, Quantization] = field(default_factory=dict)  # all tensors of these types
 
     def tensor(self, shape: Sequence[int], dtype: str, buffer: int = 0) -> int:
         fields = {
@@ -94,6 +98,11 @@ class Graph:
             "Buffer": buffer,
             "Name": f"t{len(self.tensors)}",
         }
+        if quantization := self.quantized.get(dtype):
+            scale = np.array([quantization.scale], np.float32)
+            zero_point = np.array([quantization.zero_point], np.int64)
+            parameters: dict[str, object] = {"Scale": scale, "ZeroPoint": zero_point}
+            fields["Quantization"] = Table("QuantizationParameters", parameters)
         self.tensors.append(Table("Tensor", fields))
         return len(self.tensors) - 1
 
@@ -112,13 +121,14 @@ class Graph:
         shape: Sequence[int],
         dtype: str,
         options: Table | None = None,
+        version: int = 1,
     ) -> int:
         """Add an operator with one output, and return that output."""
-        if opcode not in self.model.opcodes:
-            self.model.opcodes.append(opcode)
+        if (opcode, version) not in self.model.opcodes:
+            self.model.opcodes.append((opcode, version))
         output = self.tensor(shape, dtype)
         fields: dict[str, object] = {
-            "OpcodeIndex": self.model.opcodes.index(opcode),
+            "OpcodeIndex": self.model.opcodes.index((opcode, version)),
             "Inputs": _indices(inputs),
             "Outputs": _indices([output]),
         }

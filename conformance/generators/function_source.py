@@ -24,6 +24,7 @@ CALL = Generator(
     _write,
     cannot_express={
         "signature or no_window or misshapen_padding or C13": "its arguments cannot say this",
+        "mean or quantized": "its arguments describe the bare op",
         "select_ge or select_le": "a function is not given this reducer",
     },
 )

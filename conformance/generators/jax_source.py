@@ -3,7 +3,7 @@
 from functools import partial
 
 from conformance.generators.program import NEEDS_A_VERIFIER, Generator, Program
-from conformance.generators.python_text import python_array, python_imports
+from conformance.generators.python_text import python_array, python_dtype, python_imports
 from conformance.spec.layer import Layer
 from conformance.spec.op import Op, valid_layer
 
@@ -52,7 +52,8 @@ def _keywords(op: Op) -> list[str]:
     return keywords
 
 
-def _write(op: Op, vmap: bool = False) -> Program:
+def _function(name: str, op: Op) -> tuple[str, str, str]:
+    """The bare op as a function; and its parameters, and those of them that are inputs."""
     layer, signature = valid_layer(op), op.signature
     inputs = [f"x{n}" for n in range(len(signature.inputs))]
     if op.takes_inits:
@@ -69,15 +70,48 @@ def _write(op: Op, vmap: bool = False) -> Program:
     else:
         arguments = [f"[{', '.join(inputs)}]", f"[{', '.join(inits)}]", _computation(layer)]
     lines = [
-        f"def {'one_lane' if vmap else 'main'}({parameters}):",
+        f"def {name}({parameters}):",
         "    result = lax.reduce_window(",
         *(f"        {argument}," for argument in arguments + _keywords(op)),
         "    )",
         "    return [result]" if bare else "    return result",
     ]
-    source, route = "\n".join(lines) + "\n", "lax.reduce_window"
+    return "\n".join(lines) + "\n", parameters, ", ".join(inputs)
+
+
+def _mean_function(name: str, layer: Layer) -> str:
+    """As Flax and Keras write it, since the TFLite converter matches on that."""
+    assert layer.mean
+    total, counting = layer.summing_layers
+    dtype, wide = layer.operands[0].dtype, python_dtype(total.operands[0].init_array)
+    functions = [_function("total", total)[0]]
+    divisor = str(layer.window.size)
+    if not layer.mean.has_one_divisor(layer.window):
+        functions.append(_function("count", counting)[0])
+        divisor = f"count(jax.numpy.ones({counting.input_shape}, {wide}))[0]"
+    if dtype.inexact:
+        body = [f"return [total(x0)[0] / {divisor}]"]
+    else:
+        body = [
+            f"centred = total(x0.astype({wide}) - {layer.zero_point})[0]",
+            f"divisor = jax.numpy.maximum({divisor}, 1)",
+            "nearest = (2 * centred + divisor) // (2 * divisor)",
+            f"return [(nearest + {layer.zero_point}).astype({dtype.name!r})]",
+        ]
+    lines = [f"def {name}(x0):", *(f"    {line}" for line in body)]
+    return "\n\n".join([*functions, "\n".join(lines) + "\n"])
+
+
+def _write(op: Op, vmap: bool = False) -> Program:
+    name, layer = "one_lane" if vmap else "main", valid_layer(op)
+    if layer.mean:
+        source, parameters, inputs = _mean_function(name, layer), "x0", "x0"
+        route = "lax.reduce_window > divide"
+    else:
+        source, parameters, inputs = _function(name, op)
+        route = "lax.reduce_window"
     if vmap:
-        source += _VMAP.format(parameters=parameters, inputs=", ".join(inputs))
+        source += _VMAP.format(parameters=parameters, inputs=inputs)
         route = f"vmap > {route}"
     imports = f"import jax\n{python_imports(source)}from jax import lax\n\n\n"
     return Program(imports + source, ".py", route)

@@ -7,10 +7,11 @@ import numpy as np
 
 from conformance.generators.program import NEEDS_A_VERIFIER, Generator, Program
 from conformance.spec.dtypes import DTYPES, Array, parts
+from conformance.spec.layer import Layer
 from conformance.spec.op import Op, valid_layer
 from conformance.spec.reducers import Reducer
 from conformance.spec.signature import ValueType
-from conformance.spec.window import VECTORS
+from conformance.spec.window import VECTORS, Shape
 from conformance.spec.written_op import WrittenOp
 
 Value = tuple[str, ValueType]
@@ -81,6 +82,11 @@ class _Block:
             f"{self.dialect}.constant dense<{_literal(scalar)}> : {_type(result)}", result
         )
 
+    def broadcast(self, value: Value, result: ValueType) -> Value:
+        axes = _vector(tuple(range(len(result.shape or ()))), self.dialect)
+        call = f'"{self.dialect}.broadcast_in_dim"({value[0]}) {{broadcast_dimensions = {axes}}}'
+        return self.emit(f"{call} : ({_types([value])}) -> {_type(result)}", result)
+
     def reduce(self, reducer: Reducer, a: Value, b: Value) -> Value:
         if reducer.name in BODY_OPS:
             return self.call(BODY_OPS[reducer.name], a, b)
@@ -127,16 +133,15 @@ def _dense(values: Array) -> str:
     return f"dense<{values.tolist() if values.size else ''}> : tensor<{sizes}xi64>"
 
 
-def _attributes(op: Op, dialect: str) -> str:
-    def vector(values: tuple[int, ...]) -> str:
-        if dialect == "mhlo":
-            return _dense(np.array(values))
-        if not values:
-            return "array<i64>"
-        return f"array<i64: {', '.join(map(str, values))}>"
+def _vector(values: Shape, dialect: str) -> str:
+    if dialect == "mhlo":
+        return _dense(np.array(values))
+    return f"array<i64: {', '.join(map(str, values))}>" if values else "array<i64>"
 
+
+def _attributes(op: Op, dialect: str) -> str:
     padding = op.attributes.padding
-    written = {key: vector(getattr(op.attributes, key)) for key in VECTORS}
+    written = {key: _vector(getattr(op.attributes, key), dialect) for key in VECTORS}
     written["padding"] = _dense(np.array(padding) if padding else np.empty((0, 2)))
     return ", ".join(f"{key} = {written[key]}" for key in written if key not in op.form.omitted)
 
@@ -150,30 +155,70 @@ def _entry_types(op: Op) -> tuple[Sequence[ValueType], Sequence[ValueType]]:
     return arguments, [ValueType(dtype, shape) for dtype, shape in op.result_types]
 
 
-def _write(op: Op, dialect: str = "stablehlo") -> Program:
-    types, block = op.signature, _Block(dialect, "init")
-    argument_types, result_types = _entry_types(op)
-    inputs = _named("x", argument_types[: len(types.inputs)])
-    results = _named("r", types.results)
-    if op.takes_inits:
-        inits = _named("init", argument_types[len(inputs) :])
-    else:
-        values = [operand.init_array for operand in valid_layer(op).operands]
-        inits = list(map(block.constant, values, types.inits))
-    operands = inputs + inits
+def _window_lines(op: Op, dialect: str, operands: list[Value], results: list[Value]) -> list[str]:
     assigned = f"{_names(results)} = " if results else ""
-    lines = [
-        *block.lines,
+    return [
         f'{assigned}"{dialect}.reduce_window"({_names(operands)}) ({{',
         *_body(op, dialect),
         f"}}) {{{_attributes(op, dialect)}}} : ({_types(operands)}) -> ({_types(results)})",
-        f"func.return {_names(results)} : {_types(results)}" if results else "func.return",
     ]
-    parameters = _declared(operands if op.takes_inits else inputs)
-    body = "".join(f"  {line}\n" for line in lines)
+
+
+def _sum(block: _Block, layer: Layer, data: Value, name: str) -> Value:
+    (init_type,), (result_type,) = layer.signature.inits, layer.signature.results
+    init = block.constant(layer.operands[0].init_array, init_type)
+    block.lines += _window_lines(layer, block.dialect, [data, init], [(name, result_type)])
+    return name, result_type
+
+
+def _mean(block: _Block, layer: Layer, data: Value) -> Value:
+    assert layer.mean
+    total, counting = layer.summing_layers
+    dtype, wide = layer.operands[0].dtype, total.operands[0].accumulator
+
+    def filled(number: int, shape: Shape = layer.result_shape) -> Value:
+        with np.errstate(over="ignore"):
+            return block.constant(np.array(number).astype(wide.numpy), ValueType(wide, shape))
+
+    divisor = filled(layer.window.size)
+    if not layer.mean.has_one_divisor(layer.window):
+        counts = _sum(block, counting, filled(1, counting.input_shape), "%counts")
+        divisor = block.broadcast(counts, divisor[1])
+    if dtype.inexact:
+        return block.call("divide", _sum(block, total, data, "%total"), divisor)
+
+    # With the type's least value taken off, the sum is not negative, so dividing rounds it down.
+    widened = block.call("convert", data, result=ValueType(wide, layer.input_shape))
+    centred = block.call("subtract", widened, filled(layer.zero_point, layer.input_shape))
+    divisor = block.call("maximum", divisor, filled(1))
+    lift = block.call("multiply", divisor, filled(layer.zero_point - int(dtype.limits.min)))
+    lifted = block.call("add", _sum(block, total, centred, "%total"), lift)
+    half = block.call("divide", divisor, filled(2))
+    nearest = block.call("divide", block.call("add", lifted, half), divisor)
+    stored = block.call("add", nearest, filled(int(dtype.limits.min)))
+    return block.call("convert", stored, result=ValueType(dtype, layer.result_shape))
+
+
+def _write(op: Op, dialect: str = "stablehlo") -> Program:
+    types, block, layer = op.signature, _Block(dialect, "init"), valid_layer(op)
+    argument_types, result_types = _entry_types(op)
+    inputs = _named("x", argument_types[: len(types.inputs)])
+    inits = _named("init", argument_types[len(inputs) :])
+    parameters, route = _declared(inputs + inits), f"{dialect}.reduce_window"
+    if layer.mean:
+        block.prefix = "step"
+        results = [_mean(block, layer, inputs[0])]
+        route += " > divide"
+    else:
+        if not op.takes_inits:
+            values = [operand.init_array for operand in layer.operands]
+            inits = list(map(block.constant, values, types.inits))
+        results = _named("r", types.results)
+        block.lines += _window_lines(op, dialect, inputs + inits, results)
+    closing = f"func.return {_names(results)} : {_types(results)}" if results else "func.return"
+    body = "".join(f"  {line}\n" for line in (*block.lines, closing))
     returned = ", ".join(map(_type, result_types))
-    text = f"func.func @main({parameters}) -> ({returned}) {{\n{body}}}\n"
-    return Program(text, ".mlir", f"{dialect}.reduce_window")
+    return Program(f"func.func @main({parameters}) -> ({returned}) {{\n{body}}}\n", ".mlir", route)
 
 
 # For verifiers, which take any op.

@@ -26,7 +26,25 @@ def _widened(value: str, operand: Operand) -> str:
     return f"builder.emit(relax.op.astype({value}, {operand.accumulator.name!r}))"
 
 
+def _mean(layer: Layer) -> str:
+    assert layer.mean
+    total, counting = layer.summing_layers
+    wide = total.operands[0].accumulator.name
+    counted = "None"
+    if not layer.mean.has_one_divisor(layer.window):
+        counted = repr((counting.input_shape, counting.attributes._asdict()))
+    return f"mean(builder, parameters[0], {wide!r}, {layer.zero_point}, {counted}, **window)"
+
+
+def _lowering(layer: Layer) -> str:
+    if layer.mean:
+        return "mean"
+    return "select_window" if layer.joint else "reduce_window"
+
+
 def _results(layer: Layer) -> list[str]:
+    if layer.mean:
+        return [_mean(layer)]
     inputs, inits = [], []
     for n, operand in enumerate(layer.operands):
         init = f"relax.const({python_array(operand.init_array)}, {operand.dtype.name!r})"
@@ -54,14 +72,14 @@ def _route(layer: Layer) -> str:
         "pad": any(edge > 0 for edge in edges),
         "crop": any(edge < 0 for edge in edges),
     }
-    reducers = "+".join(dict.fromkeys(operand.reducer.name for operand in layer.operands))
+    reducers = "+".join(dict.fromkeys(layer.reducer_names))
     return " > ".join([*(step for step in is_used if is_used[step]), "sliding_window", reducers])
 
 
 def _write(op: Op) -> Program:
     layer = valid_layer(op)
     source = _TEMPLATE.format(
-        function="select_window" if layer.joint else "reduce_window",
+        function=_lowering(layer),
         parameters=", ".join(
             f'relax.Var("x{n}", relax.TensorType({shape}, "{dtype.name}"))'
             for n, (dtype, shape) in enumerate(layer.argument_types)

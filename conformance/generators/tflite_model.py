@@ -132,6 +132,7 @@ def _write(op: Op, reduce: Callable[[Graph, Op, int, int, int], int]) -> Program
 
 _NEITHER_CAN_EXPRESS = NEEDS_A_VERIFIER | {
     "logaddexp or argmax or argmin or select_ge or select_le": "our models have a body of one op",
+    "mean or quantized": "these models hold the bare op; `tflite-pool` takes layers",
     "C3, accumulator": "the CAST to the accumulator's type would mend the init",
     "written_body or dynamic_shape": "our models do not state this signature",
     "C1 or C2 or C13 or C14 or C15": "our models derive each op's types from its one operand",

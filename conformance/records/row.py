@@ -50,6 +50,9 @@ class Row(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     window_dilations: list[int]
     padding: list[list[int] | int]
     features: str
+    count_include_pad: bool | None = None
+    overhang: list[int] | None = None
+    quantization: dict[str, float | int] | None = None
 
     excused: bool = False  # `known_issue` keeps this failure from failing the run
     fuzz: bool = False

@@ -1,5 +1,6 @@
 """The data behind the page's window inspector."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -121,7 +122,24 @@ def _inputs(case: Case, chosen: list[Place]) -> list[Input]:
         windows = (sources(layer.window, place.element) for place in chosen)
         shown = sorted({int(at) for each in windows for at in each[each >= 0][:_WINDOW_VALUES]})
     inputs = []
-    for operand, array in zip(layer.operands, case.inputs(), strict=True):
+    for operand, reducer, array in zip(
+        layer.operands, layer.reducer_names, case.inputs(), strict=True
+    ):
         values = {at: format_value(array.flat[at]) for at in shown}
-        inputs.append(Input(f"{operand.dtype.name} {operand.reducer.name}", operand.init, values))
+        about = ", ".join([f"{operand.dtype.name} {reducer}", *_notes(layer)])
+        inputs.append(Input(about, _fill(layer, operand.init), values))
     return inputs
+
+
+def _notes(layer: Layer) -> Iterator[str]:
+    if layer.quantization:
+        yield f"scale {layer.quantization.scale:g}, zero point {layer.zero_point}"
+    if layer.mean and layer.mean.count_include_pad:
+        yield "padding counts"
+
+
+def _fill(layer: Layer, init: str) -> str:
+    """What the page draws in padding and holes."""
+    if not layer.mean:
+        return init
+    return str(layer.zero_point) if layer.mean.count_include_pad else "nothing"

@@ -13,6 +13,7 @@ COLUMNS = (
     *("index", "expected", "actual", "allowed", "detail", "route", "invalid"),
     *("dtype", "shape", "reducer", "init", *ATTRIBUTES),
     *("operand", "stage", "signal", "stderr", "target", "id", "features", "excused"),
+    *("count_include_pad", "overhang", "quantization"),
 )
 _FREE_TEXT = ("case", "backend", "version", "known_issue", "detail", "stderr", "target")
 

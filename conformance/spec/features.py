@@ -72,6 +72,12 @@ FORM: dict[str, Callable[[Op], bool]] = {
     "init_vector": lambda op: op.form.init_as == InitAs.VECTOR,
     "omitted_attributes": lambda op: bool(op.form.omitted),
 }
+LAYER: dict[str, Callable[[Layer], bool]] = {
+    "quantized": lambda layer: layer.quantization is not None,
+    "zero_point": lambda layer: layer.zero_point != 0,
+    "count_include_pad": lambda layer: layer.mean is not None and layer.mean.count_include_pad,
+    "overhang": lambda layer: any(axis.overhang for axis in layer.window.axes),
+}
 _RARE_FORM: dict[str, Callable[[Op], bool]] = {
     "mixed_floats": _has_mixed_floats,
     "bool_arithmetic": _reduced("bool", "add", "mul"),
@@ -108,13 +114,15 @@ MEASURES: dict[str, Callable[[Layer], int]] = {
     "elements": lambda layer: layer.input_size,
     "outputs": lambda layer: math.prod(layer.result_shape),
     "window_size": lambda layer: layer.window.size,
+    "stride": lambda layer: max(layer.attributes.window_strides, default=1),
     "base_dilation": lambda layer: max(layer.attributes.base_dilations, default=1),
     "gathered": lambda layer: math.prod(axis.windows * axis.span for axis in layer.window.axes),
 }
 RANKS = tuple(f"rank_{rank}" for rank in range(8))
 GROUPS: dict[str, tuple[str, ...]] = {
     "Element type": tuple(DTYPES),
-    "Reducer": tuple(REDUCERS),
+    "Reducer": (*REDUCERS, "mean"),
+    "Layer": tuple(LAYER),
     "Rank": RANKS,
     "Geometry": tuple(GEOMETRY),
     "Form": (*FORM, "invalid"),
@@ -138,11 +146,12 @@ def op_features(op: Op) -> frozenset[str]:
     layer = valid_layer(op)
     found = {name for name, test in (GEOMETRY | RARE_GEOMETRY).items() if test(layer.window)}
     found.update(name for name, test in (FORM | _RARE_FORM).items() if test(op))
+    found.update(layer.reducer_names)
+    found.update(name for name, test in LAYER.items() if test(layer))
     found.add(f"rank_{layer.window.rank}")
     for operand, accumulator in zip(layer.operands, op.accumulators, strict=True):
         dtype = operand.dtype
         found |= {dtype.name, dtype.family, accumulator.name, accumulator.family}
-        found.add(operand.reducer.name)
         if dtype.numpy.kind == "u":
             found.add("unsigned")
     if isinstance(op, WrittenOp):

@@ -8,6 +8,7 @@ import numpy as np
 
 from conformance.errors import counted
 from conformance.spec.allowed import Allowed
+from conformance.spec.averaging import Averaging
 from conformance.spec.differences import Difference, Kind
 from conformance.spec.dtypes import Array, DType, format_value
 from conformance.spec.layer import Layer
@@ -144,6 +145,9 @@ class Oracle:
 
 def _groups(layer: Layer, inputs: Sequence[Array]) -> Iterator[Reduction | Selection]:
     """An oracle for each group of operands that is reduced together."""
+    if layer.mean:
+        yield Averaging(layer, inputs[0])
+        return
     if layer.joint:
         yield Selection(layer, (0, 1), inputs)
         return

@@ -67,6 +67,8 @@ REDUCERS = {
     )
 }
 SPELLINGS = {word: r for r in REDUCERS.values() for word in (r.name, *r.aliases)}
+# A mean is a layer that divides after `add`.
+MEAN_SPELLINGS = ("mean", "avg", "average")
 
 
 def _named(name: str) -> Reducer:

@@ -7,11 +7,12 @@ import numpy as np
 
 from conformance.spec.allowed import Allowed
 from conformance.spec.bounds.bound import Bound, Totals, WindowValues
-from conformance.spec.bounds.choice import INIT_COUNT, bounds_for
+from conformance.spec.bounds.choice import INIT_COUNT, Bounds, bounds_for
 from conformance.spec.differences import Difference, group_by_difference
 from conformance.spec.dtypes import Array, parts
 from conformance.spec.folding import fold, pad, sources
 from conformance.spec.layer import Layer
+from conformance.spec.operand import Operand
 from conformance.spec.review import Review
 
 _LIKELY_INIT_COUNTS = 5
@@ -19,25 +20,38 @@ _PAIRS_AT_ONCE = 2**18  # of an element and a count of init
 _CLOSER_LOOKS = 256  # elements of one result that are held against a bound's gaps
 
 
+def _arithmetic(operand: Operand) -> str:
+    return operand.reducer.on_bool if operand.dtype.family == "bool" else operand.reducer.name
+
+
 class Reduction:
     """All arrays that go in and out are flat, in row-major order."""
 
     def __init__(self, layer: Layer, number: int, array: Array) -> None:
         self.window, self.operands = layer.window, (number,)
-        operand = layer.operands[number]
-        self.dtype = dtype = operand.accumulator
-        reducer = operand.reducer
-        name = reducer.on_bool if dtype.family == "bool" else reducer.name
-        self.bounds = bounds_for(name, operand.dtype, dtype)
-        self.array = array.astype(dtype.numpy, copy=False)
-        self.init = operand.init_array.astype(dtype.numpy).reshape(1)
-        self.identity = np.array([reducer.identity(dtype)], dtype.numpy)
+        self.dtype = layer.operands[number].accumulator
+        self.bounds = self._choose_bounds(layer, number)
+        self.array = array.astype(self.dtype.numpy, copy=False)
+        self.init, self.identity = self._start_and_identity(layer, number)
         self.has_custom_init = bool(self.init[0] != self.identity[0])
         # Where it matters how often: init may join every element, every vector lane and the total.
-        count_matters = self.has_custom_init and name in ("add", "mul", "logaddexp")
+        count_matters = self.has_custom_init and _arithmetic(layer.operands[number]) in (
+            "add",
+            "mul",
+            "logaddexp",
+        )
         self.most_inits = 2 * layer.window.size + 64 if count_matters else 0
         self._folded: dict[tuple[Bound, bool], Totals] = {}
         self.reference = [self._rounded(self._allowed(self.bounds.reference))]
+
+    def _choose_bounds(self, layer: Layer, number: int) -> Bounds:
+        operand = layer.operands[number]
+        return bounds_for(_arithmetic(operand), operand.dtype, operand.accumulator)
+
+    def _start_and_identity(self, layer: Layer, number: int) -> tuple[Array, Array]:
+        operand, dtype = layer.operands[number], self.dtype
+        identity = np.array([operand.reducer.identity(dtype)], dtype.numpy)
+        return operand.init_array.astype(dtype.numpy).reshape(1), identity
 
     def _totals(self, bound: Bound, elements: Array | slice, padded_with_init: bool) -> Totals:
         key = bound, padded_with_init

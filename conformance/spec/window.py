@@ -42,6 +42,12 @@ class Axis(NamedTuple):
     window_dilation: int = 1
     low: int = 0  # padding; a negative number crops
     high: int = 0
+    overhang: int = 0  # the part of `high` that `ceil_mode` added, which a mean never counts
+
+    @property
+    def has_fill(self) -> bool:
+        """Whether it has holes, or padding other than an overhang."""
+        return self.low > 0 or self.high > self.overhang or self.base_dilation > 1
 
     @property
     def dilated(self) -> int:

@@ -21,6 +21,18 @@ def _is_scan(window: Window, side: str) -> bool:
     return moving[0] == Axis(size, window=size)._replace(**{side: size - 1})
 
 
+def _is_exclusive_scan(window: Window) -> bool:
+    moving = [axis for axis in window.axes if axis != Axis(axis.size)]
+    if len(moving) != 1:
+        return False
+    whole = Axis(moving[0].size, window=moving[0].size)
+    forward, backward = (
+        whole._replace(low=whole.size, high=-1),
+        whole._replace(low=-1, high=whole.size),
+    )
+    return moving[0] in (forward, backward)
+
+
 def _is_near_scan(window: Window) -> bool:
     def resembles(axis: Axis) -> bool:
         reach = max(axis.low, axis.high)
@@ -74,8 +86,9 @@ GEOMETRY: dict[str, Test] = {
     "spatial": _is_spatial,
     "pool": _is_pool,
 }
-# Each of these describes a known fault.
+# For limits and rules.
 RARE_GEOMETRY: dict[str, Test] = {
+    "exclusive_scan": _is_exclusive_scan,
     "lone_window": _some_axis(lambda a: a.windows == 1 and a.padded > a.span),
     "reduced_axis": _some_axis(lambda a: a.windows == 1 < a.window),
     "dilated_batch_axis": _some_axis(lambda a: a.window == a.stride == 1 < a.base_dilation),

@@ -69,4 +69,4 @@ def _mended_axes(shape: Shape, attributes: Attributes) -> Iterator[Axis]:
         steps = [max(1, vector[at]) if at < len(vector) else 1 for vector in vectors]
         pair = padding[at] if at < len(padding) else None
         low, high = pair if isinstance(pair, tuple) and len(pair) == 2 else (0, 0)
-        yield Axis._make([size, *steps, low, high])
+        yield Axis._make([size, *steps, low, high, 0])

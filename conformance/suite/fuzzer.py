@@ -9,11 +9,13 @@ from conformance.spec.features import COUNTED, op_features
 from conformance.spec.op import Op, valid_layer
 from conformance.suite.case import Case
 from conformance.suite.draw import draw_cases, draw_op
+from conformance.suite.draw_layers import draw_layer
 from conformance.suite.patterns import needs_exact_data
 
 _CANDIDATES = 3
 _PATIENCE = 3000  # draws, before an unsupported op is taken after all
 _DOUBT_REFUSED = 10  # one op in so many may have features that probes found refused
+_LAYERS = 0.3  # means and quantized pools for each bare op
 _KEEP_KNOWN = 0.1  # a known fault's neighbourhood may hold another
 
 
@@ -31,6 +33,7 @@ def stream(
 ) -> Iterator[Case]:
     """The same arguments give the same cases on every machine, whatever their results are."""
     rng = Random(str(seed))
+    layer_rng = Random(f"{seed} layers")  # so that the bare ops do not depend on the layers
     tried: Counter[tuple[str, str]] = Counter()
     names: set[str] = set()
 
@@ -45,13 +48,9 @@ def stream(
         pairs = _pairs(op)
         return sum(2**20 // (1 + tried[pair]) for pair in pairs) / len(pairs)
 
-    for turn in count(1):
-        avoided = refused if turn % _DOUBT_REFUSED else frozenset()
-        # Every other op is taken as drawn, or the common and simple ones would starve.
-        op = max((candidate(avoided) for _ in range(rng.choice((1, _CANDIDATES)))), key=novelty)
-        tried.update(_pairs(op))
-        keep_known = rng.random() < _KEEP_KNOWN
-        cases = draw_cases(rng, op, f"fuzz{seed}")
+    def fresh_cases(source: Random, op: Op) -> Iterator[Case]:
+        keep_known = source.random() < _KEEP_KNOWN
+        cases = draw_cases(source, op, f"fuzz{seed}")
         kept = [case for case in cases if keep_known or not known(case)]
         # Without its exact data set, a long window could pass on a loose bound alone.
         if kept and kept[0] is not cases[0] and needs_exact_data(valid_layer(op)):
@@ -60,3 +59,12 @@ def stream(
             if case.name not in names:
                 names.add(case.name)
                 yield case
+
+    for turn in count(1):
+        avoided = refused if turn % _DOUBT_REFUSED else frozenset()
+        # Every other op is taken as drawn, or the common and simple ones would starve.
+        op = max((candidate(avoided) for _ in range(rng.choice((1, _CANDIDATES)))), key=novelty)
+        tried.update(_pairs(op))
+        yield from fresh_cases(rng, op)
+        if layer_rng.random() < _LAYERS and supported(layer := draw_layer(layer_rng)):
+            yield from fresh_cases(layer_rng, layer)

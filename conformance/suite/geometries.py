@@ -8,6 +8,7 @@ from typing import TypeVar
 from conformance.spec.window import Axis, same_padding
 
 T = TypeVar("T")
+_NUDGED_FIELDS = ("window", "stride", "base_dilation", "window_dilation", "low", "high")
 _MAX_GATHERED = 2_000_000
 _EDGES = (7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 127, 128, 129, 255, 256, 257)
 # From here a count no longer fits in 8 bits, and compilers split a window into blocks.
@@ -23,7 +24,7 @@ def _nudge(rng: Random, axis: Axis) -> Axis:
     if rng.random() < 0.2:
         shift = rng.choice((1, -1))
         return axis._replace(low=axis.low + shift, high=axis.high - shift)
-    field = rng.choice(Axis._fields[1:])
+    field = rng.choice(_NUDGED_FIELDS)
     value = getattr(axis, field) + rng.choice((1, 1, 1, 2, -1, -1, -2))
     return axis._replace(**{field: value if field in ("low", "high") else max(1, value)})
 
@@ -153,6 +154,7 @@ ANY_GEOMETRY: Geometries = {
     _wide: 0.3,
 }
 FAST_PATHS: Geometries = {_pool: 5, _large: 4, _scan: 1, _tiles: 1}
+AVERAGED: Geometries = {_pool: 12, _tiles: 3, _general: 2, _long: 1}
 
 
 def draw_axes(rng: Random, geometries: Geometries) -> list[Axis]:

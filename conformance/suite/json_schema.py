@@ -64,6 +64,7 @@ def _pool() -> Schema:
 
 def _keys() -> dict[str, Schema]:
     integers, dtype = _list_of(_INTEGER), _one_or_more(_word(dtypes.SPELLINGS))
+    reducer = _word([*reducers.SPELLINGS, *reducers.MEAN_SPELLINGS])
     described: dict[str, tuple[str, Schema]] = {
         "name": ("Any text, unique within a run.", _SCALAR),
         "tags": ("Words by which --tag selects the case.", _one_or_more(_SCALAR)),
@@ -72,7 +73,7 @@ def _keys() -> dict[str, Schema]:
         "shape": ("The input's shape. Default: that of `data`.", integers),
         "data": ("A pattern, nested values or a .npy file.", _either(_word(PATTERNS), _VALUES)),
         "seed": ("Varies a pattern.", _INTEGER),
-        "reducer": ("How a window is reduced.", _one_or_more(_word(reducers.SPELLINGS))),
+        "reducer": ("How a window is reduced.", _one_or_more(reducer)),
         "init": ("Default: the reducer's identity.", _one_or_more(_SCALAR)),
         "init_as": ("How the program gets its init.", _word(InitAs)),
         "window_dimensions": ("One number for each axis.", _either(integers, {"const": "absent"})),
@@ -87,6 +88,12 @@ def _keys() -> dict[str, Schema]:
         "scan": (
             "A cumulative op, in place of the five attributes.",
             _mapping({"axis": _INTEGER, "reverse": _SCALAR, "exclusive": _SCALAR}),
+        ),
+        "count_include_pad": ("Whether a mean counts padding.", _SCALAR),
+        "overhang": ("For each axis, the high padding that a mean never counts.", integers),
+        "quantization": (
+            "What the stored integers of the input and the result stand for.",
+            _mapping({"scale": _SCALAR, "zero_point": _INTEGER}) | {"required": ["scale"]},
         ),
         "signature": (
             "Types written out, for verifiers.",

@@ -1,6 +1,7 @@
 """An op under the keys of a case file. A case's identity is a digest of these."""
 
-from typing import TypedDict, TypeVar
+from dataclasses import asdict
+from typing import NotRequired, TypedDict, TypeVar
 
 from conformance.spec.layer import InitAs
 from conformance.spec.op import Op, valid_layer
@@ -19,6 +20,9 @@ class FullFields(TypedDict):
     base_dilations: list[int]
     window_dilations: list[int]
     padding: list[list[int] | int]
+    count_include_pad: NotRequired[bool]
+    overhang: NotRequired[list[int]]
+    quantization: NotRequired[dict[str, float | int]]
 
 
 def one_or_all(values: list[T]) -> T | list[T]:
@@ -29,8 +33,8 @@ def one_or_all(values: list[T]) -> T | list[T]:
 def full_fields(op: Op) -> FullFields:
     """The op's types and geometry, with nothing left out."""
     layer, attributes = valid_layer(op), op.attributes
-    reducers = [operand.reducer.name for operand in layer.operands]
-    return FullFields(
+    reducers = list(layer.reducer_names)
+    fields = FullFields(
         dtype=one_or_all([operand.dtype.name for operand in layer.operands]),
         shape=list(layer.input_shape),
         reducer=reducers[0] if layer.joint else one_or_all(reducers),
@@ -41,6 +45,14 @@ def full_fields(op: Op) -> FullFields:
         window_dilations=list(attributes.window_dilations),
         padding=[list(pair) if isinstance(pair, tuple) else pair for pair in attributes.padding],
     )
+    axes = layer.window.axes
+    if layer.mean and any(axis.has_fill for axis in axes):
+        fields["count_include_pad"] = layer.mean.count_include_pad
+    if any(axis.overhang for axis in axes):
+        fields["overhang"] = [axis.overhang for axis in axes]
+    if layer.quantization:
+        fields["quantization"] = asdict(layer.quantization)
+    return fields
 
 
 def op_fields(op: Op) -> dict[str, object]:

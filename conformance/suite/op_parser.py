@@ -26,6 +26,7 @@ from conformance.suite.values import (
 )
 
 MAX_ELEMENTS = 2**27
+_REDUCERS = reducers.SPELLINGS | dict.fromkeys(reducers.MEAN_SPELLINGS, reducers.REDUCERS["add"])
 SHORT_FORMS = {"pool": parse_pool, "scan": parse_scan}
 _VALUE_TYPE = re.compile(r"(?:(scalar|tuple) )?((?:\*x)|(?:(?:\d{1,9}|\?)x)*)(.+)")
 
@@ -35,8 +36,7 @@ def parse_operands(nodes: Nodes) -> tuple[Operand, ...]:
     reducer_node = nodes["reducer"]
     dtype_node = nodes.get("dtype", reducer_node.holding("f32"))
     named = [
-        reducers.SPELLINGS[node.word("reducer", reducers.SPELLINGS)]
-        for node in reducer_node.one_or_more("reducer")
+        _REDUCERS[node.word("reducer", _REDUCERS)] for node in reducer_node.one_or_more("reducer")
     ]
     types = [_dtype(node) for node in dtype_node.one_or_more("dtype")]
     if any(reducer.is_joint for reducer in named):

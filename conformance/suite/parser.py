@@ -13,6 +13,7 @@ from conformance.spec.verdict import Status
 from conformance.spec.window import ATTRIBUTES, Shape
 from conformance.suite.case import Case
 from conformance.suite.document import Node, Nodes
+from conformance.suite.layer_parser import LAYER_KEYS, parse_layer
 from conformance.suite.op_parser import SHORT_FORMS, check_size, parse_op, parse_operands
 from conformance.suite.patterns import PATTERNS
 from conformance.suite.short_forms import WINDOW_WORDS
@@ -32,6 +33,7 @@ KEYS = (
     *_OPERAND_KEYS,
     *ATTRIBUTES,
     *SHORT_FORMS,
+    *LAYER_KEYS,
     "signature",
     "expected",
     "invalid",
@@ -47,7 +49,7 @@ def parse_case(entry: Node, nodes: Nodes, name: str) -> Case:
         raise entry.error(f"case {name!r} has no `window_dimensions`, `pool` or `scan`")
     operands = parse_operands(nodes)
     data = _data_nodes(nodes.get("data", entry.holding("count")), operands)
-    op = parse_op(nodes, _shape(entry, nodes, data), operands)
+    op = parse_layer(nodes, parse_op(nodes, _shape(entry, nodes, data), operands))
     layer = valid_layer(op)
     check_size(nodes.get("shape", entry), layer)
     case = Case(

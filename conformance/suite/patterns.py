@@ -25,7 +25,9 @@ def needs_exact_data(layer: Layer) -> bool:
         reducer, dtype = operand.reducer, operand.accumulator
         if reducer.name not in ("add", "mul", "logaddexp"):
             continue
-        if not dtype.inexact:
+        if layer.mean and not dtype.inexact:
+            loose = False  # its sum is exact
+        elif not dtype.inexact:
             loose = terms > 16  # `random` overflows from here on, and bools are all alike
         elif reducer.name == "mul":
             loose = terms >= 256 or terms**2 * dtype.roundoff >= 1 / 16  # it leaves the range
@@ -43,7 +45,7 @@ class _Draw:
         self.size = layer.input_size
         self.dtype = layer.operands[operand].dtype
         self.accumulator = layer.operands[operand].accumulator
-        self.reducer = layer.operands[operand].reducer.name
+        self.reducer = layer.reducer_names[operand]
         self.terms = _terms_in_a_window(layer)
         self._stream = seed * 16
 
@@ -137,6 +139,8 @@ def _exact(draw: _Draw) -> Array:
     if draw.reducer == "add":
         capacity = 1 / wide.roundoff if wide.inexact else wide.limits.max
         return about(capacity / 2, signs, draw.choice(0))
+    if draw.reducer == "mean":  # dividing first rounds every term, so there must be few
+        return about(4, signs, draw.choice(0)) if wide.inexact else _scattered(draw)
     if draw.reducer == "mul":
         return about(2, draw.choice(2, 0.5) if wide.inexact else draw.choice(2), signs)
     if draw.reducer == "logaddexp":

@@ -118,7 +118,7 @@ def _edges(node: Node) -> tuple[int, int]:
 def _with_partial_window(axis: Axis) -> Axis:
     """PyTorch's rule: a last window may overhang the end, unless it would start past the input."""
     overhang = (axis.span - axis.padded) % axis.stride
-    grown = axis._replace(high=axis.high + overhang)
+    grown = axis._replace(high=axis.high + overhang, overhang=overhang)
     last_start = (grown.windows - 1) * axis.stride - axis.low
     return grown if grown.windows > axis.windows and last_start < axis.size else axis
 

@@ -32,6 +32,8 @@ def _represent_list(dumper: _Dumper, items: list[Any]) -> yaml.Node:
 
 
 _Dumper.add_representer(list, _represent_list)
+_Dumper.add_representer(float, lambda dumper, number: dumper.represent_str(str(number)))
+_Dumper.add_representer(bool, lambda dumper, truth: dumper.represent_str(str(truth).lower()))
 _Dumper.add_representer(int, lambda dumper, number: dumper.represent_str(str(number)))
 
 

@@ -10,7 +10,9 @@ import numpy as np
 from conformance.spec.dtypes import DTYPES, Array, DType
 from conformance.spec.folding import pad
 from conformance.spec.layer import Form, InitAs
+from conformance.spec.mean import Mean, can_average
 from conformance.spec.operand import Operand
+from conformance.spec.quantization import Quantization
 from conformance.spec.reducers import REDUCERS, Reducer
 from conformance.spec.window import OPTIONAL_ATTRIBUTES, Axis
 from conformance.spec.written_op import WrittenOp
@@ -49,8 +51,15 @@ def _resized(case: Case, axes: Sequence[Axis]) -> Case:
 
 
 def retyped(case: Case, dtype: DType, reducer: Reducer) -> Case:
-    """The case with another type or reducer for its first operand. An identity init stays one."""
+    """The case with another type or reducer for its first operand. An identity init stays one.
+
+    A mean or quantization stays wherever the new type and reducer allow it.
+    """
     layer = case.layer
+    if reducer != layer.operands[0].reducer or (layer.mean and not can_average(dtype)):
+        layer = layer.bare
+    if dtype != layer.operands[0].dtype:
+        layer = replace(layer, quantization=None)
 
     def cast(array: Array) -> Array:
         with np.errstate(all="ignore"):
@@ -82,6 +91,21 @@ def fewer_operands(case: Case, _: Index) -> Iterator[Case]:
         yield from (case.only([m for m in everyone if m != n]) for n in everyone)
 
 
+def plainer_layer(case: Case, _: Index) -> Iterator[Case]:
+    layer = case.layer
+    if layer.quantization:
+        for quantization in (
+            None,
+            Quantization(),
+            Quantization(layer.quantization.scale),
+            Quantization(zero_point=layer.zero_point),
+        ):
+            yield replace(case, op=replace(layer, quantization=quantization))
+    if layer.mean:
+        yield replace(case, op=layer.bare)
+        yield replace(case, op=replace(layer, mean=Mean()).with_axes(layer.window.axes))
+
+
 def plainer_form(case: Case, _: Index) -> Iterator[Case]:
     layer, operands = case.layer, case.layer.operands
     terse = Form(frozenset(OPTIONAL_ATTRIBUTES), layer.form.init_as).fitted_to(layer.window)
@@ -90,8 +114,9 @@ def plainer_form(case: Case, _: Index) -> Iterator[Case]:
         layer.with_operands(replace(x, accumulator=x.dtype) for x in operands),
         layer.with_operands(replace(x, init=x.identity) for x in operands),
         replace(layer, form=terse),
-        *(layer.with_operands(x.with_init(value) for x in operands) for value in (0, 1, 10)),
     ]
+    if not layer.mean:
+        layers += [layer.with_operands(x.with_init(n) for x in operands) for n in (0, 1, 10)]
     yield from (replace(case, op=plainer) for plainer in layers)
 
 
@@ -142,7 +167,10 @@ def plainer_attributes(case: Case, _: Index) -> Iterator[Case]:
         # The same windows, with padding and holes written into the data.
         dense = [Axis(a.padded, a.window, a.stride, 1, a.window_dilation) for a in axes]
         pairs = zip(case.inputs(), layer.operands, strict=True)
-        data = tuple(pad(layer.window, array, operand.init_array) for array, operand in pairs)
+        zero = np.array(layer.zero_point)
+        data = tuple(
+            pad(layer.window, array, zero if layer.mean else x.init_array) for array, x in pairs
+        )
         yield replace(case, op=layer.with_axes(dense), data=data)
     for at, axis in enumerate(axes):
         yield _with_axis(case, at, Axis(axis.size))
@@ -192,7 +220,7 @@ def tiny_geometries(case: Case, _: Index) -> Iterator[Case]:
         small_steps = [(2, 3) if step > 1 else (1,) for step in steps]
         small_edges = [(edge // abs(edge), 0) if edge else (0,) for edge in (axis.low, axis.high)]
         for numbers in product((2, 3, 4), (1, 2, 3), *small_steps, *small_edges):
-            yield _resized(case, [Axis._make(numbers)])
+            yield _resized(case, [Axis(*numbers)])
 
 
 def plainer_data(case: Case, _: Index) -> Iterator[Case]:
@@ -243,6 +271,7 @@ def smaller_written_op(case: Case, _: Index) -> Iterator[Case]:
 
 STRUCTURAL: tuple[Move, ...] = (
     fewer_operands,
+    plainer_layer,
     one_window,
     fewer_axes,
     plainer_attributes,

@@ -12,6 +12,7 @@ from dataclasses import replace
 from conformance.records.row import Row
 from conformance.spec.dtypes import format_value
 from conformance.spec.features import DATA, op_features
+from conformance.spec.quantization import Quantization
 from conformance.spec.written_op import WrittenOp
 from conformance.suite.case import Case
 from conformance.triage import moves
@@ -32,6 +33,7 @@ def size_of(case: Case) -> tuple[int, ...]:
         len(op_features(case.op) & CAUSES.keys()),
         layer.input_size,
         layer.window.rank or 2,  # rank 0 is a special case, not a simple one
+        layer.quantization not in (None, Quantization()),
         sum(abs(number) for axis in layer.window.axes for number in axis),
         -len(case.op.form.omitted),
         _COMMON_TYPES.index(dtype) if dtype in _COMMON_TYPES else len(_COMMON_TYPES),

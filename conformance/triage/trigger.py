@@ -8,6 +8,7 @@ from functools import cached_property
 from conformance.spec.conditions import Condition
 from conformance.spec.dtypes import DTYPES
 from conformance.spec.features import MEASURES
+from conformance.spec.mean import can_average
 from conformance.spec.reducers import REDUCERS
 from conformance.spec.verdict import Status
 from conformance.suite.case import Case
@@ -17,6 +18,11 @@ from conformance.triage.symptoms import Symptom
 
 # The features that shrinking tries to take away. One that stays is needed.
 CAUSES = {
+    "mean": "a mean",
+    "count_include_pad": "padding that counts",
+    "overhang": "an overhanging window",
+    "quantized": "quantization",
+    "zero_point": "a zero point",
     "rank_0": "rank 0",
     "several_operands": "several operands",
     "accumulator": "a wider accumulator",
@@ -159,7 +165,9 @@ def trigger_of(bench: Bench, case: Case, symptom: Symptom, deadline: float) -> T
     other_types = {
         n: retyped(case, d, reducer)
         for n, d in DTYPES.items()
-        if d.family in reducer.families and "accumulator" not in case.features
+        if d.family in reducer.families
+        and "accumulator" not in case.features
+        and (can_average(d) or not layer.mean)
     }
     other_reducers = {
         name: retyped(case, dtype, other)
@@ -168,6 +176,5 @@ def trigger_of(bench: Bench, case: Case, symptom: Symptom, deadline: float) -> T
         and (other.is_joint, other.indexed) == (reducer.is_joint, reducer.indexed)
     }
     causes = frozenset(case.features & CAUSES.keys())
-    return Trigger(
-        causes, least, failing(dtype.name, other_types), failing(reducer.name, other_reducers)
-    )
+    reducers = frozenset[str]() if layer.mean else failing(reducer.name, other_reducers)
+    return Trigger(causes, least, failing(dtype.name, other_types), reducers)

@@ -75,9 +75,11 @@ issues:
 
   - id: converter-one-axis-padding
     backend: tflite-converter
-    when: rank_4, max, padding, not pool
-    symptom: {status: mismatch, kind: shape}
-    reason: The converter makes a SAME max pool of a window that is padded along one axis only.
+    when: rank_4, max or mean, padding, not pool
+    symptom:
+      - {status: mismatch, kind: shape}
+      - {status: error, stage: compile, message: XNNPack delegate failed to reshape}
+    reason: The converter makes a SAME pool of a window that is padded along one axis only.
     example: {shape: [1, 4, 4, 1], reducer: max, window_dimensions: [1, 3, 3, 1], padding: [[0, 0], [0, 0], [1, 1], [0, 0]]}
 
   - id: converter-infinity-clamped
@@ -114,3 +116,45 @@ issues:
     symptom: {status: error, stage: compile, message: "'tf.Minimum' op operand"}
     reason: The converter turns a minimum of bools into tf.Minimum, which takes no bools.
     example: {data: [true, false], dtype: bool, reducer: min, window_dimensions: [2]}
+
+  - id: tflite-max-pool-nan-dropped
+    backend: &pools [tflite-pool, litert-pool]
+    when: f32, max, nan
+    symptom: {status: mismatch, kind: nan, expected: nan}
+    reason: MAX_POOL_2D loses NaN.
+    example: {data: [[[[5], [nan], [1]]]], reducer: max, window_dimensions: [1, 1, 3, 1]}
+
+  - id: tflite-max-pool-zero-sign
+    backend: *pools
+    when: f32, max, negative_zero
+    symptom: {status: mismatch, kind: zero_sign}
+    reason: MAX_POOL_2D does not order -0 below +0.
+    example: {data: [[[[0], [-0.0], [0]]]], reducer: max, window_dimensions: [1, 1, 2, 1]}
+
+  - id: tflite-pool-infinity-clamped
+    backend: *pools
+    when: f32, max or mean
+    symptom: {status: mismatch, kind: infinity}
+    reason: TFLite's own pool kernels give the largest finite value for an infinity. The default delegate does not, but it leaves some pools to them.
+    example: {data: [[[[-inf], [-inf]]]], reducer: max, window_dimensions: [1, 1, 1, 1], window_strides: [1, 1, 2, 1]}
+
+  - id: tflite-average-pool-overflow-clamped
+    backend: *pools
+    when: f32, mean, extreme
+    symptom: {status: mismatch, kind: value, actual: limit}
+    reason: Where the sum overflows, TFLite's own AVERAGE_POOL_2D gives the largest finite value, which is neither the mean nor an infinity.
+    example: {data: [[[[3.0e38], [3.0e38]], [[1], [1]]]], reducer: mean, window_dimensions: [1, 2, 2, 1], window_strides: [1, 1, 3, 1]}
+
+  - id: tflite-average-pool-nan-to-infinity
+    backend: [tflite-pool, litert-pool, tflite-converter]
+    when: f16 or f32, mean, spatial, nan or infinity
+    symptom: {status: mismatch, kind: nan, expected: nan, actual: inf}
+    reason: AVERAGE_POOL_2D gives -inf for NaN under the default delegate.
+    example: {data: [[[[1], [nan]], [[1], [1]]]], reducer: mean, window_dimensions: [1, 2, 2, 1]}
+
+  - id: tflite-pool-empty-result-shape
+    backend: *pools
+    when: max or mean, empty_output
+    symptom: {status: mismatch, kind: shape}
+    reason: A VALID pool whose window is wider than its input has a result of the wrong shape.
+    example: {shape: [1, 1, 1, 1], reducer: max, window_dimensions: [1, 1, 3, 1]}

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from conformance.backends.jax.routes import LAX_LIMITS
 from conformance.backends.route import Installation, Route
-from conformance.generators import jax_source, tflite_model
+from conformance.generators import jax_source, tflite_model, tflite_pool
 
 # TensorFlow 2.22 fails to import with NumPy 2.6.
 _TENSORFLOW = Installation("tensorflow", companions=("numpy<2.6",))
@@ -28,6 +28,18 @@ _STABLEHLO = replace(
     summary="STABLEHLO_REDUCE_WINDOW on TensorFlow's interpreter",
     generator=tflite_model.STABLEHLO,
     limits=_KERNEL_LIMITS | {"bitwise_or": "TFLite has no STABLEHLO_OR op"},
+)
+_POOL = replace(
+    _BUILTIN,
+    name="tflite-pool",
+    summary="MAX_POOL_2D, AVERAGE_POOL_2D and CUMSUM on TensorFlow's interpreter",
+    generator=tflite_pool.POOL,
+    limits={},
+    # Which types the pools take depends on the delegate, so the interpreter has to be asked.
+    refusals={
+        "not currently supported.Node number": "the pools have no such element type",
+        "input->type == kTfLiteInt32 || input->type": "CUMSUM has no such element type",
+    },
 )
 _CONVERTER = Route(
     name="tflite-converter",
@@ -64,4 +76,5 @@ def _on_litert(route: Route) -> Route:
     )
 
 
-ROUTES = (_BUILTIN, _STABLEHLO, _CONVERTER, _on_litert(_BUILTIN), _on_litert(_STABLEHLO))
+_INTERPRETED = (_BUILTIN, _STABLEHLO, _POOL)
+ROUTES = (*_INTERPRETED, _CONVERTER, *map(_on_litert, _INTERPRETED))

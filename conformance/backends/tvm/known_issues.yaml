@@ -1,6 +1,6 @@
 issues:
   - id: tvm-infinity-clamped
-    backend: &relax [tvm, tvm-tflite-stablehlo]
+    backend: &relax [tvm, tvm-tflite-stablehlo, tvm-tflite-pool]
     when: float, min or max
     symptom: {status: mismatch, kind: value, expected: inf, actual: limit}
     reason: TVM's min and max start from the largest finite value, and not from infinity.
@@ -108,7 +108,7 @@ issues:
     example: {data: [1, 2], dtype: c64, reducer: add, init_as: argument, window_dimensions: [1], base_dilations: [2]}
 
   - id: tvm-input-type-lookup
-    backend: [tvm-tflite, tvm-tflite-stablehlo]
+    backend: [tvm-tflite, tvm-tflite-stablehlo, tvm-tflite-pool]
     when: f64 or c128 or u16 or bf16
     symptom: {status: error, stage: compile, message: ["KeyError: 10", "KeyError: 11", "KeyError: 16", "KeyError: 18"]}
     reason: >
@@ -145,7 +145,7 @@ issues:
     example: {shape: [1, 1, 1, 1], dtype: c64, reducer: max, window_dimensions: [1, 1, 1, 1]}
 
   - id: tvm-pool-negative-size
-    backend: tvm-tflite-stablehlo
+    backend: [tvm-tflite-stablehlo, tvm-tflite-pool]
     when: empty_output
     symptom: {status: error, message: "std::bad_alloc"}
     reason: TVM's max pool fails to allocate its result when the window is far wider than the input.
@@ -158,3 +158,25 @@ issues:
     symptom: {status: error, stage: compile, message: "but got `ffi.BigInt`"}
     reason: TVM cannot make a constant of a uint64 above the largest int64.
     example: {data: [1], dtype: u64, reducer: min, window_dimensions: [1]}
+
+  - id: tvm-quantized-average-truncated
+    backend: tvm-tflite-pool
+    when: mean, i8 or u8 or i16
+    symptom: {status: mismatch, kind: value}
+    reason: TVM's TFLite importer rounds a quantized average toward zero, and not to the nearest integer.
+    upstream: https://github.com/apache/tvm/issues/20298
+    example: {data: [[[[1], [2]], [[2], [2]]]], dtype: i8, reducer: mean, window_dimensions: [1, 2, 2, 1]}
+
+  - id: tvm-integer-average-widened
+    backend: tvm-tflite-pool
+    when: mean, i32
+    symptom: {status: mismatch, kind: dtype}
+    reason: TVM's average pool of int32 gives int64.
+    example: {data: [[[[1], [3]]]], dtype: i32, reducer: mean, window_dimensions: [1, 1, 2, 1]}
+
+  - id: tvm-max-pool-type-unchecked
+    backend: tvm-tflite-pool
+    when: max, bool or c64
+    symptom: {status: error, stage: compile, message: [Cannot decide min_value, 'name="relax.nn.max_pool2d"']}
+    reason: TVM's TFLite importer fails an internal check on a max pool of bool or complex64, and does not say that it lacks the type.
+    example: {shape: [1, 1, 2, 1], dtype: bool, reducer: max, window_dimensions: [1, 1, 2, 1]}

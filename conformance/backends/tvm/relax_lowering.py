@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -145,6 +146,34 @@ def reduce_window(builder: Any, data: Any, init: Any, reducer: str, **window: An
         "logaddexp": (_logaddexp, lambda t: (_end(t, top=False),)),
     }[reducer]
     return _fold(builder, [windows], [init], lambda a, b: (step(a[0], b[0]),), neutral)
+
+
+def mean(builder: Any, data: Any, wide: str, zero_point: int, counted: Any, **window: Any) -> Any:
+    """Emit a mean whose sum has the type `wide`.
+
+    `counted` is the shape and window over which ones sum to the divisors, or None for a constant.
+    """
+    op, dtype = relax.op, str(data.ty.dtype)
+    is_float = "float" in dtype
+    shape = output_shape(_sizes(data), **window)
+    if 0 in shape:
+        return builder.emit(op.zeros(shape, wide if is_float else dtype))
+
+    def constant(number: int) -> Any:
+        return builder.emit(op.astype(relax.const(number, "int64"), wide))
+
+    def total(values: Any, attributes: Any) -> Any:
+        return reduce_window(builder, builder.emit(values), constant(0), "add", **attributes)
+
+    divisor = constant(math.prod(window["window_dimensions"]))
+    if counted:
+        divisor = total(op.ones(counted[0], wide), counted[1])
+    if is_float:
+        return builder.emit(op.divide(total(op.astype(data, wide), window), divisor))
+    centred = total(op.subtract(op.astype(data, wide), constant(zero_point)), window)
+    divisor = op.maximum(divisor, constant(1))
+    nearest = op.floor_divide(op.add(centred, op.floor_divide(divisor, constant(2))), divisor)
+    return builder.emit(op.astype(op.add(nearest, constant(zero_point)), dtype))
 
 
 def _ieee_extremum(a: Any, b: Any, largest: bool) -> Any:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from conformance.backends.route import Installation, Route
-from conformance.generators import mlir_text, relax_source, tflite_model
+from conformance.generators import mlir_text, relax_source, tflite_model, tflite_pool
 
 _TVM = Installation("apache-tvm")
 _WITH_TFLITE_SCHEMA = replace(_TVM, companions=("tflite",))
@@ -46,6 +46,19 @@ _FROM_TFLITE_STABLEHLO = Route(
         "custom_init or init_argument or accumulator": "its init must be the identity",
     },
 )
+_FROM_POOL = Route(
+    name="tvm-tflite-pool",
+    summary="the model of `tflite-pool`, through TVM's unmodified importer",
+    generator=tflite_pool.POOL,
+    runtime="tvm.tflite_runtime",
+    installation=_WITH_TFLITE_SCHEMA,
+    options={"stock": True},
+    refusals={
+        "NotImplementedError: Tensor type": "TVM's TFLite frontend lacks this type",
+        "does not support reverse CUMSUM": "the importer takes no reverse CUMSUM",
+        "quantized TFLite operators are not supported": "the importer takes no quantized pad",
+    },
+)
 _FROM_STABLEHLO = Route(
     name="tvm-stablehlo",
     summary="StableHLO text through TVM's unmodified importer",
@@ -55,4 +68,4 @@ _FROM_STABLEHLO = Route(
     not_tried={"invalid": "jaxlib refuses these before the importer sees them"},
     refusals={"in reduce_window is not supported": "the importer takes only max"},
 )
-ROUTES = (_RELAX, _FROM_BUILTIN, _FROM_TFLITE_STABLEHLO, _FROM_STABLEHLO)
+ROUTES = (_RELAX, _FROM_BUILTIN, _FROM_TFLITE_STABLEHLO, _FROM_POOL, _FROM_STABLEHLO)

@@ -102,7 +102,9 @@ function locate(axis, position) {
   const dilated = axis.size ? (axis.size - 1) * axis.base_dilation + 1 : 0;
   const place = position - axis.low;
   const kind = place < 0 || place >= dilated ? "padding" : place % axis.base_dilation ? "hole" : "value";
-  return { kind, index: place / axis.base_dilation, cropped: position < 0 || position >= axis.low + dilated + axis.high };
+  const end = axis.low + dilated + axis.high;
+  const overhangs = axis.overhang > 0 && position >= end - axis.overhang;
+  return { kind, index: place / axis.base_dilation, cropped: position < 0 || position >= end, overhangs };
 }
 
 function isTap(axis, output, position) {
@@ -125,13 +127,14 @@ function windowCell({ axes, operands }, chosen, positions) {
   const places = axes.map((axis, n) => locate(axis, positions[n]));
   const kind = ["padding", "hole"].find((name) => places.some((place) => place.kind === name)) ?? "value";
   const cropped = places.some((place) => place.cropped);
+  const overhangs = places.some((place) => place.overhangs);
   const tap = axes.every((axis, n) => isTap(axis, chosen.index[n], positions[n]));
   const { values, init } = operands[chosen.operand];
   const flat = places.reduce((sum, place, n) => sum * axes[n].size + place.index, 0);
   const words = [kind, cropped && "cropped", tap && "tap"].filter(Boolean);
   const about = kind === "value" ? `input [${places.map((place) => place.index).join(", ")}]` : kind;
   const title = `${about}${cropped ? ", cropped" : ""}${tap ? ", in the window" : ""}`;
-  return element("td", { class: `cell ${words.join(" ")}`, title }, kind === "value" ? (values[flat] ?? "·") : init);
+  return element("td", { class: `cell ${words.join(" ")}`, title }, kind === "value" ? (values[flat] ?? "·") : overhangs ? "nothing" : init);
 }
 
 function drawWindow(inspection, chosen, at, drawn) {
@@ -171,7 +174,7 @@ function showElement(inspection, number) {
   });
   $("#slices").replaceChildren(...slicers);
   drawWindow(inspection, chosen, at, drawn);
-  $("#holds").textContent = `Padding and holes hold init, ${operands[chosen.operand].init}.`;
+  $("#holds").textContent = `Padding and holes hold ${operands[chosen.operand].init}.`;
   const line = (name, value, status) =>
     element("tr", {}, element("th", {}, name), element("td", {}, element("code", {}, value)), element("td", {}, status));
   const answers = chosen.answers.map(([backend, value, status]) => line(backend, value, badge(status)));

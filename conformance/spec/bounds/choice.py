@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from conformance.spec.bounds import exact, logsumexp, products, saturation, sums
+from conformance.spec.bounds import exact, logsumexp, means, products, saturation, sums
 from conformance.spec.bounds.bound import Bound
 from conformance.spec.dtypes import DType
 
@@ -53,6 +53,15 @@ def bounds_for(reducer: str, source: DType, dtype: DType) -> Bounds:
     extremum = exact.Extremum(dtype, _UFUNCS[reducer])
     flushed = exact.FlushedExtremum(dtype, _UFUNCS[reducer], tiny)
     return Bounds(extremum, extremum, {FLUSH: flushed})
+
+
+def bounds_for_mean(source: DType, dtype: DType, zero_point: int) -> Bounds:
+    if not dtype.inexact:
+        nearest = means.IntegerMean(dtype, zero_point)
+        return Bounds(nearest, nearest, {})
+    close = means.CloseFloatMean(dtype)
+    flushed = means.FloatMean(dtype, flushed_below=subnormal_below(source, dtype))
+    return Bounds(close, close, {ORDER: means.FloatMean(dtype), FLUSH: flushed})
 
 
 def _whole_numbers(reducer: str, dtype: DType) -> Bounds:

@@ -1,0 +1,51 @@
+"""The divide that turns each window's sum into its mean."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from conformance.spec.dtypes import DTYPES, Array, DType
+from conformance.spec.folding import fold, pad
+from conformance.spec.window import Axis, Window
+
+
+def can_average(dtype: DType) -> bool:
+    """The sum of 64-bit integers would fit no type."""
+    return dtype.family == "float" or (dtype.family == "integer" and dtype.numpy.itemsize < 8)
+
+
+def sum_type(dtype: DType) -> DType:
+    """The type in which our programs add up integers for their mean."""
+    return DTYPES["int32" if dtype.numpy.itemsize == 1 else "int64"]
+
+
+@dataclass(frozen=True)
+class Mean:
+    count_include_pad: bool = False  # padding and holes count as zeros; an overhang never does
+
+    def counting_window(self, window: Window) -> Window:
+        """The window that sums an array of ones to the divisors.
+
+        An axis along which they cannot differ has one result, to be broadcast.
+        """
+        return Window(tuple(map(self._counting_axis, window.axes)))
+
+    def _counting_axis(self, axis: Axis) -> Axis:
+        if self.count_include_pad:
+            counted = max(0, axis.padded - axis.overhang)
+            axis = axis._replace(size=counted, base_dilation=1, low=0, high=axis.padded - counted)
+        if max(axis.low, axis.high) <= 0 and axis.base_dilation == 1:
+            return Axis(axis.window, axis.window)
+        return axis._replace(overhang=0)
+
+    def divisors(self, window: Window) -> Array:
+        """For each window, in row-major order. It is 0 for a window in which nothing counts."""
+        counting = self.counting_window(window)
+        ones = np.ones(counting.input_shape, np.int64)
+        counts = fold(counting, np.add, np.atleast_1d(pad(counting, ones, np.array(0))))
+        return np.broadcast_to(counts.reshape(counting.output_shape), window.output_shape).ravel()
+
+    def has_one_divisor(self, window: Window) -> bool:
+        """Whether everything in every window counts, so that programs divide by a constant."""
+        axes = self.counting_window(window).axes
+        return all(axis == Axis(axis.window, axis.window) for axis in axes)
