@@ -244,7 +244,7 @@ def test_every_payload_type_is_used_to_its_full_width():
 def test_every_long_window_gets_exact_data(source):
     cases = VALID
     if source == "fuzzer":
-        cases = [case for case in islice(stream(1), 3000) if not case.invalid]
+        cases = [case for case in islice(stream(1), 4000) if not case.invalid]
         cases = [case for case in cases if case.op != cases[-1].op]  # its data sets were cut short
     long = {case.op: case.name for case in cases if needs_exact_data(case.op)}
     assert len(long) >= 30

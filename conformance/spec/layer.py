@@ -119,7 +119,7 @@ class Layer:
         assert self.mean
         (operand,) = self.operands
         if not operand.dtype.inexact:
-            operand = Operand.plain(sum_type(operand.dtype), operand.reducer)
+            operand = Operand.plain(sum_type(operand.dtype, self.window), operand.reducer)
         total = self.bare.with_operands([operand])
         ones = Operand.plain(operand.accumulator, operand.reducer)
         return total, Layer.of(self.mean.counting_window(self.window).axes, [ones], self.form)

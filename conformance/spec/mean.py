@@ -14,9 +14,10 @@ def can_average(dtype: DType) -> bool:
     return dtype.family == "float" or (dtype.family == "integer" and dtype.numpy.itemsize < 8)
 
 
-def sum_type(dtype: DType) -> DType:
+def sum_type(dtype: DType, window: Window) -> DType:
     """The type in which our programs add up integers for their mean."""
-    return DTYPES["int32" if dtype.numpy.itemsize == 1 else "int64"]
+    fits_32_bits = dtype.numpy.itemsize == 1 and window.size <= 2**20
+    return DTYPES["int32" if fits_32_bits else "int64"]
 
 
 @dataclass(frozen=True)

@@ -139,8 +139,8 @@ issues:
     example: {data: [[[[-inf], [-inf]]]], reducer: max, window_dimensions: [1, 1, 1, 1], window_strides: [1, 1, 2, 1]}
 
   - id: tflite-average-pool-overflow-clamped
-    backend: *pools
-    when: f32, mean, extreme
+    backend: [tflite-pool, litert-pool, tflite-converter]
+    when: f32, mean, spatial, extreme
     symptom: {status: mismatch, kind: value, actual: limit}
     reason: Where the sum overflows, TFLite's own AVERAGE_POOL_2D gives the largest finite value, which is neither the mean nor an infinity.
     example: {data: [[[[3.0e38], [3.0e38]], [[1], [1]]]], reducer: mean, window_dimensions: [1, 2, 2, 1], window_strides: [1, 1, 3, 1]}
