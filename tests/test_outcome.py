@@ -176,3 +176,11 @@ def test_a_merge_keeps_the_regressions_of_its_shards():
     for n in (1, 2):
         conformance.run("c.yaml", mine("dropsnan"), out=f"s{n}", shard=f"{n}/2", **options)
     assert "1 regression" in cli("merge", "s1", "s2", status=1).stdout
+
+
+def test_a_users_layer_that_converts_to_the_wrong_shape_fails():
+    pool = "{layout: NHWC, window: 3, stride: 1, padding: [0, 1]}"
+    write(Path("c.yaml"), f"- {{name: mine, shape: [1, 5, 5, 2], reducer: max, pool: {pool}}}\n")
+    headline("c.yaml", "-b", "tflite-converter", status=1)
+    (row,) = rows("out")
+    assert (row["kind"], row["known_issue"]) == ("shape", "converter-one-axis-padding")
