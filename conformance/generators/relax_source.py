@@ -3,7 +3,7 @@
 from conformance.generators.program import NEEDS_A_VERIFIER, Generator, Program
 from conformance.generators.python_text import python_array, python_imports
 from conformance.spec.layer import Layer
-from conformance.spec.op import Op, valid_layer
+from conformance.spec.op import Op, has_other_accumulator, valid_layer
 from conformance.spec.operand import Operand
 
 _TEMPLATE = """\
@@ -67,7 +67,7 @@ def _route(layer: Layer) -> str:
         return "zeros"
     edges = [edge for axis in layer.window.axes for edge in (axis.low, axis.high)]
     is_used = {
-        "astype": any(operand.accumulator != operand.dtype for operand in layer.operands),
+        "astype": has_other_accumulator(layer),
         "dilate": layer.window.has_holes,
         "pad": any(edge > 0 for edge in edges),
         "crop": any(edge < 0 for edge in edges),

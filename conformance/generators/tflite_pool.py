@@ -8,14 +8,13 @@ from conformance.spec.features import op_features
 from conformance.spec.layer import Layer
 from conformance.spec.op import Op, valid_layer
 from conformance.spec.quantization import QUANTIZED_TYPES, Quantization
-from conformance.spec.window import Axis
 
 # The version of an op for each element type, as TFLite's op_version.cc gives it. The rest have 1.
 _VERSIONS = {"int8": 2, "int16": 3}
 
 
 def _scan(graph: Graph, layer: Layer, data: int) -> int:
-    ((at, axis),) = ((n, a) for n, a in enumerate(layer.window.axes) if a != Axis(a.size))
+    ((at, axis),) = layer.window.moving_axes.items()
     options = {"Exclusive": min(axis.low, axis.high) < 0, "Reverse": axis.high > axis.low}
     ((dtype, shape),) = layer.result_types
     inputs = [data, graph.constant(np.array(at, np.int32))]

@@ -12,16 +12,12 @@ import numpy as np
 from conformance.spec.constraints import CONSTRAINTS, violations
 from conformance.spec.dtypes import DTYPES, Array, DType, parts
 from conformance.spec.layer import InitAs, Layer
-from conformance.spec.op import Op, valid_layer
+from conformance.spec.op import Op, has_other_accumulator, valid_layer
 from conformance.spec.operand import Operand
 from conformance.spec.reducers import REDUCERS
 from conformance.spec.window import MAX_RANK
 from conformance.spec.window_features import GEOMETRY, RARE_GEOMETRY
 from conformance.spec.written_op import WrittenOp
-
-
-def _has_wider_accumulator(op: Op) -> bool:
-    return op.accumulators != tuple(operand.dtype for operand in valid_layer(op).operands)
 
 
 def _some_operand(test: Callable[[Operand], object]) -> Callable[[Op], bool]:
@@ -66,7 +62,7 @@ def _is_extreme(x: Array, dtype: DType) -> Array:
 
 FORM: dict[str, Callable[[Op], bool]] = {
     "several_operands": lambda op: len(op.accumulators) > 1,
-    "accumulator": _has_wider_accumulator,
+    "accumulator": has_other_accumulator,
     "custom_init": lambda op: valid_layer(op).has_custom_init,
     "init_argument": lambda op: op.form.init_as == InitAs.ARGUMENT,
     "init_vector": lambda op: op.form.init_as == InitAs.VECTOR,

@@ -107,6 +107,11 @@ class Window:
         )
 
     @property
+    def moving_axes(self) -> dict[int, Axis]:
+        """By position, the axes that do anything but pass each element through."""
+        return {at: axis for at, axis in enumerate(self.axes) if axis != Axis(axis.size)}
+
+    @property
     def has_holes(self) -> bool:
         return any(axis.base_dilation > 1 for axis in self.axes)
 

@@ -12,25 +12,18 @@ def _some_axis(test: Callable[[Axis], object]) -> Test:
     return lambda window: any(test(axis) for axis in window.axes)
 
 
-def _is_scan(window: Window, side: str) -> bool:
+def _is_scan(window: Window, side: str, exclusive: bool = False) -> bool:
     """Whether one axis is as long as its window and padded on that side, and the rest are idle."""
-    moving = [axis for axis in window.axes if axis != Axis(axis.size)]
-    if len(moving) != 1:
+    if len(window.moving_axes) != 1:
         return False
-    size = moving[0].size
-    return moving[0] == Axis(size, window=size)._replace(**{side: size - 1})
+    (axis,) = window.moving_axes.values()
+    near, far = (axis.size, -1) if exclusive else (axis.size - 1, 0)
+    low, high = (near, far) if side == "low" else (far, near)
+    return axis == Axis(axis.size, window=axis.size, low=low, high=high)
 
 
 def _is_exclusive_scan(window: Window) -> bool:
-    moving = [axis for axis in window.axes if axis != Axis(axis.size)]
-    if len(moving) != 1:
-        return False
-    whole = Axis(moving[0].size, window=moving[0].size)
-    forward, backward = (
-        whole._replace(low=whole.size, high=-1),
-        whole._replace(low=-1, high=whole.size),
-    )
-    return moving[0] in (forward, backward)
+    return _is_scan(window, "low", exclusive=True) or _is_scan(window, "high", exclusive=True)
 
 
 def _is_near_scan(window: Window) -> bool:

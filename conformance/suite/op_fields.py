@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import NotRequired, TypedDict, TypeVar
 
 from conformance.spec.layer import InitAs
-from conformance.spec.op import Op, valid_layer
+from conformance.spec.op import Op, has_other_accumulator, valid_layer
 from conformance.spec.written_op import WrittenOp
 
 T = TypeVar("T")
@@ -64,7 +64,7 @@ def op_fields(op: Op) -> dict[str, object]:
         del fields["init"]
     if op.form.init_as != InitAs.CONSTANT:
         fields["init_as"] = str(op.form.init_as)
-    if op.accumulators != tuple(operand.dtype for operand in layer.operands):
+    if has_other_accumulator(op):
         fields["accumulator"] = one_or_all([dtype.name for dtype in op.accumulators])
     if isinstance(op, WrittenOp) and op.written:
         fields["signature"] = {key: list(map(str, types)) for key, types in op.written_types}
