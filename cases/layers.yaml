@@ -11,6 +11,22 @@ cases:
         densenet_transition: {shape: [1, 56, 56, 128], reducer: mean, pool: {layout: NHWC, window: 2, stride: 2}}
         inception_branch:
           {shape: [1, 35, 35, 192], reducer: mean, count_include_pad: false, pool: {layout: NHWC, window: 3, stride: 1, padding: SAME}}
+        vgg_pool: {shape: [1, 28, 28, 512], reducer: max, pool: {layout: NHWC, window: 2, stride: 2}}
+        alexnet_pool: {shape: [1, 96, 55, 55], reducer: max, pool: {layout: NCHW, window: 3, stride: 2}}
+        squeezenet_pool: {shape: [1, 128, 54, 54], reducer: max, pool: {layout: NCHW, window: 3, stride: 2, ceil_mode: true}}
+        mobilenet_head: {shape: [1, 7, 7, 1280], reducer: mean, pool: {layout: NHWC, window: 7, stride: 2}}
+        efficientnet_squeeze: {shape: [1, 144, 56, 56], reducer: mean, pool: {layout: NCHW, window: global}}
+        yolo_pyramid: {shape: [1, 256, 13, 13], reducer: max, pool: {layout: NCHW, window: 5, stride: 1, padding: 2}}
+        tiny_yolo_pool: {shape: [1, 13, 13, 512], reducer: max, pool: {layout: NHWC, window: 2, stride: 1, padding: SAME}}
+        resnet_d_shortcut:
+          shape: [1, 256, 15, 15]
+          reducer: mean
+          count_include_pad: false
+          pool: {layout: NCHW, window: 2, stride: 2, ceil_mode: true}
+        poolformer_mixer:
+          {shape: [1, 14, 14, 320], reducer: mean, count_include_pad: true, pool: {layout: NHWC, window: 3, stride: 1, padding: SAME}}
+        c3d_pool: {shape: [1, 64, 8, 14, 14], reducer: max, pool: {layout: NCHW, window: [1, 2, 2], stride: [1, 2, 2]}}
+        m5_audio_pool: {shape: [1, 2000, 32], reducer: max, pool: {layout: NHWC, window: 4, stride: 4}}
       type: &float_and_int8
         f32: {dtype: f32}
         int8: {dtype: i8, data: extremes, quantization: {scale: 0.05, zero_point: -3}}
@@ -27,11 +43,39 @@ cases:
         same_lower: {pool: {layout: NHWC, window: 2, stride: 1, padding: SAME_LOWER}}
         top: {pool: {layout: NHWC, window: 3, stride: 1, padding: [[2, 0], [0, 0]]}}
         bottom: {pool: {layout: NHWC, window: 3, stride: 1, padding: [[0, 2], [0, 0]]}}
+        left: {pool: {layout: NHWC, window: 3, stride: 1, padding: [[0, 0], [2, 0]]}}
+        right: {pool: {layout: NHWC, window: 3, stride: 1, padding: [[0, 0], [0, 2]]}}
         width: {pool: {layout: NHWC, window: 3, stride: 1, padding: [0, 1]}}
         ceil: {pool: {layout: NHWC, window: 3, stride: 2, padding: 1, ceil_mode: true}}
         wider_than_input: {pool: {layout: NHWC, window: 9, stride: 1, padding: SAME}}
         dilated: {pool: {layout: NHWC, window: 2, stride: 1, padding: 1, dilation: 2}}
         channels_first: {pool: {layout: NCHW, window: 2, stride: 2, padding: 1}}
+
+  # Each way of stating the padding, where the size is no multiple of the stride.
+  - name: stated_padding
+    data: scattered
+    count_include_pad: true
+    matrix:
+      type: *float_and_int8
+      reducer: [max, mean]
+      way:
+        same: {shape: [1, 3, 7], pool: {layout: NCHW, window: 2, stride: 2, padding: SAME}}
+        same_lower: {shape: [1, 3, 7], pool: {layout: NCHW, window: 2, stride: 2, padding: SAME_LOWER}}
+        same_dilated: {shape: [1, 3, 7, 6], pool: {layout: NCHW, window: 2, stride: 1, dilation: 2, padding: SAME}}
+        same_long_stride: {shape: [1, 3, 8, 8], pool: {layout: NCHW, window: 1, stride: 4, padding: SAME}}
+        ceil: {shape: [1, 3, 6, 5, 4], pool: {layout: NCHW, window: 3, stride: 2, padding: 1, ceil_mode: true}}
+        ceil_adds_nothing: {shape: [1, 3, 5, 5], pool: {layout: NCHW, window: 2, stride: 2, padding: 1, ceil_mode: true}}
+        ceil_wider_than_input: {shape: [1, 3, 2, 2], pool: {layout: NCHW, window: 3, stride: 2, ceil_mode: true}}
+
+  - name: special_max
+    shape: [1, 4, 4, 5]
+    reducer: max
+    matrix:
+      data: [negative, with_nan, minus_inf, signed_zeros]
+      way:
+        channels_last: {pool: {layout: NHWC, window: 2, stride: 2}}
+        channels_first: {pool: {layout: NCHW, window: 3, stride: 1, padding: 1}}
+        global: {pool: {layout: NCHW, window: global}}
 
   - name: average
     shape: [2, 6, 6, 17]
@@ -71,6 +115,15 @@ cases:
     reducer: mean
     pool: {layout: NHWC, window: 2, stride: 1}
     expected: [[[[2]]], [[[-2]]]]
+
+  # Either neighbour is right at a tie, but nothing further off.
+  - name: rounding_ties
+    dtype: i8
+    data: [[[[0], [1], [2], [3], [-4], [-1], [0], [127], [126], [-127], [-128]]]]
+    reducer: mean
+    pool: {layout: NHWC, window: [1, 2], stride: 1}
+    matrix:
+      zero_point: {none: {}, odd: {quantization: {scale: 0.1, zero_point: 5}}}
 
   - name: cumulative_sum
     shape: [3, 5, 4]

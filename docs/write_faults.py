@@ -12,6 +12,7 @@ PAGE = Path(__file__).with_name("faults.md")
 TITLES = {
     "iree": "IREE",
     "jax": "JAX and XLA",
+    "onnx": "ONNX Runtime",
     "stablehlo": "StableHLO and MHLO",
     "tflite": "TFLite and LiteRT",
     "tvm": "TVM",
@@ -42,8 +43,9 @@ def section(rule: Rule) -> str:
     example = case_fields(rule.example, PAGE.parent)
     fields = {key: value for key, value in example.items() if key not in ("name", "tags")}
     upstream = f" [Upstream report]({rule.upstream})." if rule.upstream else ""
+    workaround = f"\n\nWorkaround: {rule.workaround}" if rule.workaround else ""
     return (
-        f"\n### {rule.id}\n\n{markdown(rule.reason)}{upstream}"
+        f"\n### {rule.id}\n\n{markdown(rule.reason)}{upstream}{workaround}"
         + f"\n\nShows as {' or '.join(f'`{status}`' for status in statuses)} on {backends}.\n\n"
         + f"```yaml\n{to_yaml(fields)}```\n"
     )

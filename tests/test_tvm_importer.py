@@ -1,6 +1,9 @@
 """The REDUCE_WINDOW converter. test_backends.py holds its integer results against TFLite's."""
 
+import subprocess
+import sys
 from math import inf, nan
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,6 +14,7 @@ from helpers import case
 import conformance
 from conformance.generators import tflite_model
 from conformance.generators.flatbuffer import Model, Table
+from conformance.spec.judge import Oracle
 
 
 def model(
@@ -71,6 +75,33 @@ def test_special_values(dtype, reducer, init, data, expected):
     result = run_imported(tflite_model.BUILTIN.generate(special.op).source, *special.inputs())
     # As text, NaN equals itself and the two zeros differ.
     assert str(result.tolist()) == str(expected)
+
+
+def test_stablehlo_reduce_window_with_every_attribute():
+    geometry = {"shape": [5, 4], "window_strides": [2, 1], "padding": [[2, -1], [0, 1]]}
+    dilations = {"base_dilations": [1, 2], "window_dilations": [2, 1]}
+    for sample in (
+        case("with_nan", [2, 2], "min", **geometry, **dilations),
+        case("scattered", [2, 2], "and", dtype="i32", init=7, **geometry),
+        case("scattered", [2, 2], "mean", count_include_pad=False, **geometry),
+        case("minus_inf", [2], "max", shape=[9]),
+    ):
+        result = run_imported(tflite_model.STABLEHLO.generate(sample.op).source, *sample.inputs())
+        assert Oracle(sample.op, sample.inputs()).judge([result]).status == "pass"
+
+
+def test_a_converted_flax_average():
+    program = (
+        "import flax.linen as nn, numpy as np, conformance.backends.tflite.converter as c\n"
+        "main = 'import flax.linen as nn\\n"
+        'def main(x): return nn.avg_pool(x, (3, 3), padding="SAME")\'\n'
+        "model = c.convert(main, [np.ones((1, 3, 3, 1), 'f4')])\n"
+        "assert 'STABLEHLO_REDUCE_WINDOW' in c.route_of(model)\n"
+        "open('m.tflite', 'wb').write(model)"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)
+    result = run_imported(Path("m.tflite").read_bytes(), np.full((1, 3, 3, 1), 9, "f4"))
+    assert result.ravel().tolist() == pytest.approx([4, 6, 4, 6, 9, 6, 4, 6, 4])
 
 
 def test_the_tvm_backend_still_tests_relaxs_reductions():

@@ -55,19 +55,18 @@ class Backend:
     @cached_property
     def limits(self) -> dict[str, str]:
         """Every condition under which a case is unsupported, with the reason."""
-        return {**self._limits_of_route, **self.route.generator.cannot_express}
-
-    @cached_property
-    def _limits_of_route(self) -> dict[str, str]:
-        return {**self.route.not_tried, **self.route.limits}
+        route = self.route
+        return {**route.not_tried, **route.limits, **route.generator.cannot_express}
 
     def limit_on(self, op: Op) -> str | None:
         """Why `program` would give no program. This is much quicker to find out."""
         return first_reason(self.limits, op)
 
     def program(self, op: Op) -> Program | Unsupported:
-        if limit := first_reason(self._limits_of_route, op):
-            return Unsupported(limit)
+        if reason := first_reason(self.route.not_tried, op):
+            return Unsupported(reason)
+        if reason := first_reason(self.route.limits, op):
+            return Unsupported(reason, by_framework=True)
         return self.route.generator.generate(op)
 
     def may_batch(self, op: Op) -> bool:

@@ -51,6 +51,8 @@ class Route:
     # What would cost too much, or would never reach the framework under test.
     not_tried: Mapping[str, str] = field(default_factory=dict)
 
+    # It quantizes to int8 for each case's own data, and so it is judged in steps of a scale.
+    calibrated: bool = False
     batch: int = 1  # programs to a compile
     unbatched: str = ""  # a condition under which a program is compiled alone all the same
     verifies_only: str = ""  # a condition under which a program is verified and not run

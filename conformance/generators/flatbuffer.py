@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import flatbuffers
 import numpy as np
 
+from conformance.generators.tflite_versions import version_of
 from conformance.spec.dtypes import Array
 from conformance.spec.quantization import Quantization
 
@@ -26,6 +27,11 @@ class Table:
 
     kind: str
     fields: dict[str, object]
+
+
+class Tensor(NamedTuple):
+    shape: tuple[int, ...]
+    dtype: str
 
 
 def _indices(values: Sequence[int]) -> Array:
@@ -85,6 +91,7 @@ class Model:
 class Graph:
     model: Model
     tensors: list[Table] = field(default_factory=list)
+    types: list[Tensor] = field(default_factory=list)  # of the tensors
     operators: list[Table] = field(default_factory=list)
     inputs: list[int] = field(default_factory=list)
     outputs: list[int] = field(default_factory=list)
@@ -104,6 +111,7 @@ class Graph:
             parameters: dict[str, object] = {"Scale": scale, "ZeroPoint": zero_point}
             fields["Quantization"] = Table("QuantizationParameters", parameters)
         self.tensors.append(Table("Tensor", fields))
+        self.types.append(Tensor(tuple(shape), dtype))
         return len(self.tensors) - 1
 
     def input(self, shape: Sequence[int], dtype: str) -> int:
@@ -121,9 +129,9 @@ class Graph:
         shape: Sequence[int],
         dtype: str,
         options: Table | None = None,
-        version: int = 1,
     ) -> int:
         """Add an operator with one output, and return that output."""
+        version = version_of(opcode, {self.types[inputs[0]].dtype, dtype}, len(shape))
         if (opcode, version) not in self.model.opcodes:
             self.model.opcodes.append((opcode, version))
         output = self.tensor(shape, dtype)

@@ -5,8 +5,9 @@ from functools import partial
 
 import numpy as np
 
+from conformance.generators.mean_ops import write_mean
 from conformance.generators.program import NEEDS_A_VERIFIER, Generator, Program
-from conformance.spec.dtypes import DTYPES, Array, parts
+from conformance.spec.dtypes import DTYPES, Array, DType, parts
 from conformance.spec.layer import Layer
 from conformance.spec.op import Op, valid_layer
 from conformance.spec.reducers import Reducer
@@ -83,7 +84,7 @@ class _Block:
         )
 
     def broadcast(self, value: Value, result: ValueType) -> Value:
-        axes = _vector(tuple(range(len(result.shape or ()))), self.dialect)
+        axes = _vector(tuple(range(len(value[1].shape or ()))), self.dialect)
         call = f'"{self.dialect}.broadcast_in_dim"({value[0]}) {{broadcast_dimensions = {axes}}}'
         return self.emit(f"{call} : ({_types([value])}) -> {_type(result)}", result)
 
@@ -164,50 +165,40 @@ def _window_lines(op: Op, dialect: str, operands: list[Value], results: list[Val
     ]
 
 
-def _sum(block: _Block, layer: Layer, data: Value, name: str) -> Value:
-    (init_type,), (result_type,) = layer.signature.inits, layer.signature.results
-    init = block.constant(layer.operands[0].init_array, init_type)
-    block.lines += _window_lines(layer, block.dialect, [data, init], [(name, result_type)])
-    return name, result_type
+class _Steps(_Block):
+    """The ops of a layer around its window."""
 
-
-def _mean(block: _Block, layer: Layer, data: Value) -> Value:
-    assert layer.mean
-    total, counting = layer.summing_layers
-    dtype, wide = layer.operands[0].dtype, total.operands[0].accumulator
-
-    def filled(number: int, shape: Shape = layer.result_shape) -> Value:
+    def filled(self, number: int, dtype: DType, shape: Shape) -> Value:
         with np.errstate(over="ignore"):
-            return block.constant(np.array(number).astype(wide.numpy), ValueType(wide, shape))
+            return self.constant(np.array(number).astype(dtype.numpy), ValueType(dtype, shape))
 
-    divisor = filled(layer.window.size)
-    if not layer.mean.has_one_divisor(layer.window):
-        counts = _sum(block, counting, filled(1, counting.input_shape), "%counts")
-        divisor = block.broadcast(counts, divisor[1])
-    if dtype.inexact:
-        return block.call("divide", _sum(block, total, data, "%total"), divisor)
+    def convert(self, value: Value, dtype: DType) -> Value:
+        return self.call("convert", value, result=ValueType(dtype, value[1].shape))
 
-    # With the type's least value taken off, the sum is not negative, so dividing rounds it down.
-    widened = block.call("convert", data, result=ValueType(wide, layer.input_shape))
-    centred = block.call("subtract", widened, filled(layer.zero_point, layer.input_shape))
-    divisor = block.call("maximum", divisor, filled(1))
-    lift = block.call("multiply", divisor, filled(layer.zero_point - int(dtype.limits.min)))
-    lifted = block.call("add", _sum(block, total, centred, "%total"), lift)
-    half = block.call("divide", divisor, filled(2))
-    nearest = block.call("divide", block.call("add", lifted, half), divisor)
-    stored = block.call("add", nearest, filled(int(dtype.limits.min)))
-    return block.call("convert", stored, result=ValueType(dtype, layer.result_shape))
+    def elementwise(self, op: str, left: Value, right: Value) -> Value:
+        return self.call(op, left, right if right[1] == left[1] else self.broadcast(right, left[1]))
+
+    def window(self, layer: Layer, data: Value) -> Value:
+        (init_type,), (result_type,) = layer.signature.inits, layer.signature.results
+        init = self.constant(layer.operands[0].init_array, init_type)
+        result = f"%window{len(self.lines)}", result_type
+        self.lines += _window_lines(layer, self.dialect, [data, init], [result])
+        return result
+
+    def counts(self, layer: Layer) -> Value:
+        _, counting = layer.summing_layers
+        return self.window(counting, self.filled(1, *counting.input_types[0]))
 
 
 def _write(op: Op, dialect: str = "stablehlo") -> Program:
-    types, block, layer = op.signature, _Block(dialect, "init"), valid_layer(op)
+    types, block, layer = op.signature, _Steps(dialect, "init"), valid_layer(op)
     argument_types, result_types = _entry_types(op)
     inputs = _named("x", argument_types[: len(types.inputs)])
     inits = _named("init", argument_types[len(inputs) :])
     parameters, route = _declared(inputs + inits), f"{dialect}.reduce_window"
     if layer.mean:
         block.prefix = "step"
-        results = [_mean(block, layer, inputs[0])]
+        results = [write_mean(block, layer, inputs[0])]
         route += " > divide"
     else:
         if not op.takes_inits:

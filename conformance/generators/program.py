@@ -22,6 +22,7 @@ class Program:
 @dataclass(frozen=True)
 class Unsupported:
     reason: str
+    by_framework: bool = False  # and not a case that we cannot write, or do not try
 
 
 @dataclass(frozen=True, eq=False)

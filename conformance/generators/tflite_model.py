@@ -1,16 +1,19 @@
 """TFLite models around the builtin REDUCE_WINDOW and around STABLEHLO_REDUCE_WINDOW."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from conformance.generators.flatbuffer import Graph, Model, Table, schema
+from conformance.generators.mean_ops import write_mean
 from conformance.generators.program import NEEDS_A_VERIFIER, Generator, Program
-from conformance.spec.dtypes import Array
-from conformance.spec.layer import InitAs
+from conformance.spec.dtypes import Array, DType
+from conformance.spec.layer import InitAs, Layer
 from conformance.spec.op import Op, valid_layer
+from conformance.spec.window import Shape
 
 
 class Function(NamedTuple):
@@ -27,6 +30,13 @@ FUNCTIONS = {
     "or": Function("ANY", "LOGICAL_OR"),
 }
 _BITWISE = {"and": "STABLEHLO_AND", "or": "STABLEHLO_OR"}  # the LOGICAL ops are for bool alone
+_ELEMENTWISE = {
+    "add": ("ADD", "AddOptions"),
+    "subtract": ("SUB", "SubOptions"),
+    "multiply": ("MUL", "MulOptions"),
+    "divide": ("DIV", "DivOptions"),
+    "maximum": ("MAXIMUM", "MaximumMinimumOptions"),
+}
 
 
 def _int64(values: Sequence[object]) -> Array:
@@ -111,28 +121,70 @@ def _stablehlo(graph: Graph, op: Op, n: int, data: int, init: int) -> int:
     )
 
 
-def _write(op: Op, reduce: Callable[[Graph, Op, int, int, int], int]) -> Program:
+Reduce = Callable[[Graph, Op, int, int, int], int]
+
+
+@dataclass
+class _Ops:
+    """The ops of a layer around its window."""
+
+    graph: Graph
+    reduce: Reduce
+
+    def filled(self, number: int, dtype: DType, shape: Shape) -> int:
+        with np.errstate(over="ignore"):
+            return self.graph.constant(np.full(shape, number).astype(dtype.numpy))
+
+    def convert(self, value: int, dtype: DType) -> int:
+        shape, current = self.graph.types[value]
+        if current == dtype.name:
+            return value
+        return self.graph.apply("CAST", [value], shape, dtype.name)
+
+    def elementwise(self, op: str, left: int, right: int) -> int:
+        opcode, options = _ELEMENTWISE[op]
+        return self.graph.apply(opcode, [left, right], *self.graph.types[left], Table(options, {}))
+
+    def window(self, layer: Layer, data: int) -> int:
+        return self.operand(layer, 0, data, self.graph.constant(layer.operands[0].init_array))
+
+    def counts(self, layer: Layer) -> int:
+        """A constant, as converters fold the window over ones."""
+        assert layer.mean
+        total, _ = layer.summing_layers
+        divisors = layer.mean.divisors(layer.window).reshape(layer.result_shape)
+        return self.graph.constant(divisors.astype(total.operands[0].accumulator.numpy))
+
+    def operand(self, op: Op, n: int, data: int, init: int) -> int:
+        operand = valid_layer(op).operands[n]
+        if operand.accumulator != operand.dtype:
+            data, init = (self.convert(value, operand.accumulator) for value in (data, init))
+        return self.reduce(self.graph, op, n, data, init)
+
+
+def _write(op: Op, reduce: Reduce) -> Program:
     """Both kernels take one operand, so each operand gets an op of its own."""
     layer, model = valid_layer(op), Model()
     graph = model.graph()
+    ops = _Ops(graph, reduce)
     inputs = [graph.input(shape, dtype.name) for dtype, shape in layer.input_types]
-    init_shape = (1,) if op.form.init_as == InitAs.VECTOR else ()
-    if op.takes_inits:
-        inits = [graph.input((), init.dtype.name) for init in op.signature.inits]
+    if layer.mean:
+        graph.outputs.append(write_mean(ops, layer, inputs[0]))
     else:
-        inits = [graph.constant(x.init_array.reshape(init_shape)) for x in layer.operands]
-    for n, (operand, data, init) in enumerate(zip(layer.operands, inputs, inits, strict=True)):
-        if operand.accumulator != operand.dtype:
-            wide = operand.accumulator.name
-            data = graph.apply("CAST", [data], layer.window.input_shape, wide)
-            init = graph.apply("CAST", [init], init_shape, wide)
-        graph.outputs.append(reduce(graph, op, n, data, init))
+        for n, (data, init) in enumerate(zip(inputs, _inits(graph, op), strict=True)):
+            graph.outputs.append(ops.operand(op, n, data, init))
     return Program(model.to_bytes(), ".tflite", " > ".join(dict.fromkeys(graph.route)))
+
+
+def _inits(graph: Graph, op: Op) -> list[int]:
+    if op.takes_inits:
+        return [graph.input((), init.dtype.name) for init in op.signature.inits]
+    shape = (1,) if op.form.init_as == InitAs.VECTOR else ()
+    return [graph.constant(x.init_array.reshape(shape)) for x in valid_layer(op).operands]
 
 
 _NEITHER_CAN_EXPRESS = NEEDS_A_VERIFIER | {
     "logaddexp or argmax or argmin or select_ge or select_le": "our models have a body of one op",
-    "mean or quantized": "these models hold the bare op; `tflite-pool` takes layers",
     "C3, accumulator": "the CAST to the accumulator's type would mend the init",
     "written_body or dynamic_shape": "our models do not state this signature",
     "C1 or C2 or C13 or C14 or C15": "our models derive each op's types from its one operand",

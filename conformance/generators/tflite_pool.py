@@ -9,9 +9,6 @@ from conformance.spec.layer import Layer
 from conformance.spec.op import Op, valid_layer
 from conformance.spec.quantization import QUANTIZED_TYPES, Quantization
 
-# The version of an op for each element type, as TFLite's op_version.cc gives it. The rest have 1.
-_VERSIONS = {"int8": 2, "int16": 3}
-
 
 def _scan(graph: Graph, layer: Layer, data: int) -> int:
     ((at, axis),) = layer.window.moving_axes.items()
@@ -23,7 +20,6 @@ def _scan(graph: Graph, layer: Layer, data: int) -> int:
 
 def _pool(graph: Graph, layer: Layer, data: int) -> int:
     window, ((dtype, shape),) = layer.window, layer.result_types
-    version = _VERSIONS.get(dtype.name, 1)
     counts_padding = layer.mean is not None and layer.mean.count_include_pad
     # The pools know only SAME and VALID, and never count padding. Converters put a pad in front.
     pads_itself = window.pads_or_crops and "pool" in op_features(layer) and not counts_padding
@@ -34,7 +30,7 @@ def _pool(graph: Graph, layer: Layer, data: int) -> int:
             inputs.append(graph.constant(layer.operands[0].init_array))
             opcode, options = "PADV2", "PadV2Options"
         padded = [axis.padded for axis in window.axes]
-        data = graph.apply(opcode, inputs, padded, dtype.name, Table(options, {}), version)
+        data = graph.apply(opcode, inputs, padded, dtype.name, Table(options, {}))
     _, height, width, _ = window.axes
     fields: dict[str, object] = {
         "Padding": schema().Padding.SAME if pads_itself else schema().Padding.VALID,
@@ -44,7 +40,7 @@ def _pool(graph: Graph, layer: Layer, data: int) -> int:
         "StrideW": width.stride,
     }
     opcode = "AVERAGE_POOL_2D" if layer.mean else "MAX_POOL_2D"
-    return graph.apply(opcode, [data], shape, dtype.name, Table("Pool2DOptions", fields), version)
+    return graph.apply(opcode, [data], shape, dtype.name, Table("Pool2DOptions", fields))
 
 
 def _write(op: Op) -> Program:

@@ -51,6 +51,8 @@ class _Answers:
     """What one backend gave, as far as its row has kept that."""
 
     def __init__(self, case: Case, oracle: Oracle, row: Row) -> None:
+        if row.in_steps and row.status == Status.MISMATCH:
+            oracle = Oracle(case.layer, case.inputs(), in_steps=True)
         self._row, self._oracle = row, oracle
         self._outputs = oracle.reference if row.exact else kept_outputs(row, case)
         self.flagged = _flagged_place(case.layer, row)

@@ -32,4 +32,5 @@ class Attempt:
     death: Death | None = None
     signal: str = ""
     stderr: str = ""
+    declined: bool = False  # it is the framework itself that does not support the case
     on_valid_twin: bool = False  # the case is invalid, and this is what came of it once mended

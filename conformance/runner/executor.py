@@ -15,6 +15,7 @@ from conformance.runner.attempt import Attempt, Ending
 from conformance.runner.pool import Pool
 from conformance.runner.process import DiedError, RaisedError, Worker
 from conformance.runner.wire import Reply
+from conformance.spec.int8_steps import WITHOUT_A_SCALE
 from conformance.suite.case import Case
 
 _KILLS_SURVIVED = 3
@@ -80,8 +81,14 @@ class LocalExecutor:
         for job in jobs:
             program = backend.program(job.cases[0].op)
             if isinstance(program, Unsupported):
-                unsupported = Attempt(Ending.UNSUPPORTED, detail=program.reason)
-                yield from ((case.name, unsupported) for case in job.cases)
+                yield from ((case.name, _unsupported(program)) for case in job.cases)
+            elif backend.route.calibrated:  # what is compiled depends on the data
+                for case in job.cases:
+                    if case.features & WITHOUT_A_SCALE:
+                        reason = "int8 has no scale for such values"
+                        yield case.name, _unsupported(Unsupported(reason))
+                    else:
+                        yield from self._alone(backend, replace(job, cases=[case]), program)
             else:
                 work.append((job, program))
         if work and backend.route.batch > 1:
@@ -189,6 +196,10 @@ class LocalExecutor:
         return replace(control, on_valid_twin=True)
 
 
+def _unsupported(why: Unsupported) -> Attempt:
+    return Attempt(Ending.UNSUPPORTED, detail=why.reason, declined=why.by_framework)
+
+
 def _route(program: Program, runtime_route: str) -> str:
     return " > ".join(step for step in (program.route, runtime_route) if step)
 
@@ -200,7 +211,8 @@ def _failure(error: RaisedError | DiedError, backend: Backend, route: str, stage
         return replace(died, death=error.death, signal=error.signal, stderr=error.stderr)
     for text, limit in backend.route.refusals.items():
         if text in message:
-            return Attempt(Ending.UNSUPPORTED, route, stage=stage, detail=limit)
+            return Attempt(Ending.UNSUPPORTED, route, stage=stage, detail=limit, declined=True)
     declined = error.reply == Reply.NOT_IMPLEMENTED and not backend.built_in
     ending = Ending.UNSUPPORTED if declined else Ending.RAISED
-    return Attempt(ending, route, stage=stage, detail=message[:_MESSAGE_LENGTH], raised=error.reply)
+    detail = message[:_MESSAGE_LENGTH]
+    return Attempt(ending, route, stage=stage, detail=detail, raised=error.reply, declined=declined)

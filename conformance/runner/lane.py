@@ -36,7 +36,7 @@ class Lane:
         cases = {case.name: case for job in jobs for case in job.cases}
         for name, attempt in self.executor.execute(self.backend, jobs):
             case = cases[name]
-            verdict = judge(case, attempt, tolerated)
+            verdict = judge(case, self.backend, attempt, tolerated)
             yield Result(case, to_row(case, self.backend, self.version or "", attempt, verdict))
 
     def run_to_the_end(self, jobs: list[Job], tolerated: Collection[Kind]) -> Iterator[Result]:

@@ -20,7 +20,7 @@ from conformance.suite.op_fields import full_fields
 _KEPT_BYTES = {Status.PASS: 1024, Status.DIVERGENT: 4096, Status.MISMATCH: 65536}
 
 
-def judge(case: Case, attempt: Attempt, tolerated: Collection[Kind] = ()) -> Verdict:
+def judge(case: Case, backend: Backend, attempt: Attempt, tolerated: Collection[Kind]) -> Verdict:
     match attempt.ending:
         case Ending.UNSUPPORTED:
             return Verdict(Status.UNSUPPORTED, attempt.detail)
@@ -37,7 +37,8 @@ def judge(case: Case, attempt: Attempt, tolerated: Collection[Kind] = ()) -> Ver
         case Ending.VERIFIED:
             return Verdict(Status.PASS, "verified, not run")
         case Ending.RAN:
-            return Oracle(case.layer, case.inputs()).judge(attempt.outputs, tolerated)
+            oracle = Oracle(case.layer, case.inputs(), in_steps=backend.route.calibrated)
+            return oracle.judge(attempt.outputs, tolerated)
 
 
 def to_row(case: Case, backend: Backend, version: str, attempt: Attempt, verdict: Verdict) -> Row:
@@ -55,6 +56,8 @@ def to_row(case: Case, backend: Backend, version: str, attempt: Attempt, verdict
         features=" ".join(sorted(case.features)),
         fuzz=case.is_fuzzed,
         exact=verdict.exact,
+        in_steps=backend.route.calibrated,
+        declined=attempt.declined,
         detail=verdict.detail,
         stage=attempt.stage,
         death=attempt.death,

@@ -34,7 +34,7 @@ def die_with_parent() -> None:
 
 
 def describe(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}".strip()
+    return f"{type(error).__name__}: {str(error).strip() or 'no message'}"
 
 
 class Requests:

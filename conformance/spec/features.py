@@ -14,6 +14,7 @@ from conformance.spec.dtypes import DTYPES, Array, DType, parts
 from conformance.spec.layer import InitAs, Layer
 from conformance.spec.op import Op, has_other_accumulator, valid_layer
 from conformance.spec.operand import Operand
+from conformance.spec.padding_as import PaddingAs
 from conformance.spec.reducers import REDUCERS
 from conformance.spec.window import MAX_RANK
 from conformance.spec.window_features import GEOMETRY, RARE_GEOMETRY
@@ -73,6 +74,9 @@ LAYER: dict[str, Callable[[Layer], bool]] = {
     "zero_point": lambda layer: layer.zero_point != 0,
     "count_include_pad": lambda layer: layer.mean is not None and layer.mean.count_include_pad,
     "overhang": lambda layer: any(axis.overhang for axis in layer.window.axes),
+    "same": lambda layer: layer.form.padding_as == PaddingAs.SAME,
+    "same_lower": lambda layer: layer.form.padding_as == PaddingAs.SAME_LOWER,
+    "ceil_mode": lambda layer: layer.form.padding_as == PaddingAs.CEIL_MODE,
 }
 _RARE_FORM: dict[str, Callable[[Op], bool]] = {
     "mixed_floats": _has_mixed_floats,

@@ -11,12 +11,14 @@ from conformance.spec.allowed import Allowed
 from conformance.spec.averaging import Averaging
 from conformance.spec.differences import Difference, Kind
 from conformance.spec.dtypes import Array, DType, format_value
+from conformance.spec.int8_steps import InSteps
 from conformance.spec.layer import Layer
 from conformance.spec.reduction import Reduction
 from conformance.spec.selection import Selection
 from conformance.spec.verdict import Status, Verdict
 
 _DESCRIBED_ANSWERS = 4
+Group = Reduction | Selection | InSteps
 
 
 class Part(NamedTuple):
@@ -36,11 +38,14 @@ class Place(NamedTuple):
 class Oracle:
     """Knows every result that the spec allows for one layer on one set of inputs."""
 
-    def __init__(self, layer: Layer, inputs: Sequence[Array]) -> None:
+    def __init__(self, layer: Layer, inputs: Sequence[Array], in_steps: bool = False) -> None:
+        """`in_steps` is for a route that quantizes a float layer to int8."""
         self.layer, self._inputs = layer, inputs
         with np.errstate(all="ignore"):
-            self._groups = list(_groups(layer, inputs))
+            self._groups: list[Group] = list(_groups(layer, inputs))
         flat = [array for group in self._groups for array in group.reference]
+        if in_steps:
+            self._groups = [InSteps(layer, inputs[0], flat[0])]
         self.reference = [array.reshape(layer.result_shape) for array in flat]
 
     def judge(self, outputs: Sequence[Array], tolerated: Collection[Kind] = ()) -> Verdict:
@@ -143,7 +148,7 @@ class Oracle:
         return " or ".join(choices)
 
 
-def _groups(layer: Layer, inputs: Sequence[Array]) -> Iterator[Reduction | Selection]:
+def _groups(layer: Layer, inputs: Sequence[Array]) -> Iterator[Group]:
     """An oracle for each group of operands that is reduced together."""
     if layer.mean:
         yield Averaging(layer, inputs[0])

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from conformance.spec.dtypes import DType
 from conformance.spec.mean import Mean, can_average, sum_type
 from conformance.spec.operand import Operand
+from conformance.spec.padding_as import PaddingAs
 from conformance.spec.quantization import QUANTIZED_TYPES, Quantization
 from conformance.spec.signature import Signature
 from conformance.spec.window import OPTIONAL_ATTRIBUTES, Attributes, Axis, Shape, Window
@@ -26,11 +27,16 @@ class Form:
 
     omitted: frozenset[str] = frozenset()  # attributes that are left to their defaults
     init_as: InitAs = InitAs.CONSTANT
+    padding_as: PaddingAs = PaddingAs.PAIRS
 
     def fitted_to(self, window: Window) -> "Form":
-        """An attribute can stay omitted only while it has its default."""
+        """Without what is no longer true, such as an omitted attribute that has a value."""
         at_default = window.attributes.at_default(window.rank)
-        return replace(self, omitted=self.omitted & at_default & set(OPTIONAL_ATTRIBUTES))
+        return replace(
+            self,
+            omitted=self.omitted & at_default & set(OPTIONAL_ATTRIBUTES),
+            padding_as=self.padding_as if self.padding_as.fits(window) else PaddingAs.PAIRS,
+        )
 
 
 class TensorType(NamedTuple):
@@ -107,6 +113,10 @@ class Layer:
     @property
     def zero_point(self) -> int:
         return self.quantization.zero_point if self.quantization else 0
+
+    def with_padding_as(self, padding_as: PaddingAs) -> "Layer":
+        """The layer with its padding stated in that way, if it can be."""
+        return replace(self, form=replace(self.form, padding_as=padding_as).fitted_to(self.window))
 
     @property
     def bare(self) -> "Layer":

@@ -16,7 +16,7 @@ def can_average(dtype: DType) -> bool:
 
 def sum_type(dtype: DType, window: Window) -> DType:
     """The type in which our programs add up integers for their mean."""
-    fits_32_bits = dtype.numpy.itemsize == 1 and window.size <= 2**20
+    fits_32_bits = 2**dtype.limits.bits * window.size <= 2**28
     return DTYPES["int32" if fits_32_bits else "int64"]
 
 

@@ -68,6 +68,13 @@ class Axis(NamedTuple):
     def windows(self) -> int:
         return max(0, (self.padded - self.span) // self.stride + 1)
 
+    def with_partial_window(self) -> "Axis":
+        """`ceil_mode`: a last window may overhang the end, unless it would start past the input."""
+        overhang = (self.span - self.padded) % self.stride
+        grown = self._replace(high=self.high + overhang, overhang=overhang)
+        last_start = (grown.windows - 1) * self.stride - self.low
+        return grown if grown.windows > self.windows and last_start < self.size else self
+
 
 @dataclass(frozen=True)
 class Window:

@@ -43,6 +43,13 @@ def _is_spatial(window: Window) -> bool:
     return all((a.window, a.stride, a.low, a.high) == (1, 1, 0, 0) for a in outer)
 
 
+def _leaves_alone(window: Window, channels: int) -> bool:
+    """Whether it is a pool over one to three axes, with the batch first and channels there."""
+    if not 3 <= window.rank <= 5:
+        return False
+    return all(axis == Axis(axis.size) for axis in (window.axes[0], window.axes[channels]))
+
+
 def _is_pool(window: Window) -> bool:
     axes = window.axes
     if not _is_spatial(window) or any(a.base_dilation > 1 or a.window_dilation > 1 for a in axes):
@@ -82,6 +89,8 @@ GEOMETRY: dict[str, Test] = {
 # For limits and rules.
 RARE_GEOMETRY: dict[str, Test] = {
     "exclusive_scan": _is_exclusive_scan,
+    "channels_first": lambda window: _leaves_alone(window, channels=1),
+    "channels_last": lambda window: _leaves_alone(window, channels=-1),
     "lone_window": _some_axis(lambda a: a.windows == 1 and a.padded > a.span),
     "reduced_axis": _some_axis(lambda a: a.windows == 1 < a.window),
     "dilated_batch_axis": _some_axis(lambda a: a.window == a.stride == 1 < a.base_dilation),

@@ -7,6 +7,7 @@ from conformance.spec.dtypes import DTYPES, DType
 from conformance.spec.layer import Form, Layer
 from conformance.spec.mean import Mean
 from conformance.spec.operand import Operand
+from conformance.spec.padding_as import PaddingAs
 from conformance.spec.quantization import QUANTIZED_TYPES, Quantization
 from conformance.spec.reducers import REDUCERS
 from conformance.spec.window import OPTIONAL_ATTRIBUTES
@@ -14,6 +15,12 @@ from conformance.suite.geometries import AVERAGED, draw_axes, weighted
 
 _TYPES = {"float32": 6, "int8": 4, "uint8": 2, "int16": 1, "int32": 0.5}
 _TYPES |= {"float16": 1, "bfloat16": 0.5, "float64": 0.5}
+_PADDING_AS = {
+    PaddingAs.PAIRS: 5.0,
+    PaddingAs.SAME: 2.0,
+    PaddingAs.SAME_LOWER: 1.0,
+    PaddingAs.CEIL_MODE: 2.0,
+}
 
 
 def _quantization(rng: Random, dtype: DType) -> Quantization:
@@ -28,11 +35,12 @@ def _quantization(rng: Random, dtype: DType) -> Quantization:
 def draw_layer(rng: Random) -> Layer:
     dtype = DTYPES[weighted(rng, _TYPES)]
     quantization = _quantization(rng, dtype) if dtype.name in QUANTIZED_TYPES else None
-    is_mean = quantization is None or rng.random() < 0.7
+    is_mean = rng.random() < 0.7
     operand = Operand.plain(dtype, REDUCERS["add" if is_mean else "max"])
-    axes = draw_axes(rng, AVERAGED)
-    if rng.random() < 0.2:  # as `ceil_mode` makes it
+    padding_as = weighted(rng, _PADDING_AS)
+    axes = [padding_as.applied_to(axis) for axis in draw_axes(rng, AVERAGED)]
+    if padding_as == PaddingAs.PAIRS and rng.random() < 0.1:
         axes = [axis._replace(overhang=rng.randint(0, max(0, axis.high))) for axis in axes]
-    bare = Layer.of(axes, [operand], Form(frozenset(OPTIONAL_ATTRIBUTES)))
+    bare = Layer.of(axes, [operand], Form(frozenset(OPTIONAL_ATTRIBUTES), padding_as=padding_as))
     mean = Mean(count_include_pad=rng.random() < 0.5) if is_mean else None
     return replace(bare, mean=mean, quantization=quantization).with_axes(axes)

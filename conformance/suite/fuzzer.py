@@ -15,7 +15,8 @@ from conformance.suite.patterns import needs_exact_data
 _CANDIDATES = 3
 _PATIENCE = 3000  # draws, before an unsupported op is taken after all
 _DOUBT_REFUSED = 10  # one op in so many may have features that probes found refused
-_LAYERS = 0.3  # means and quantized pools for each bare op
+_LAYERS = 0.2  # means and pools for each bare op that is drawn, taken or not
+_MOST_LAYERS = 24
 _KEEP_KNOWN = 0.1  # a known fault's neighbourhood may hold another
 
 
@@ -36,9 +37,12 @@ def stream(
     layer_rng = Random(f"{seed} layers")  # so that the bare ops do not depend on the layers
     tried: Counter[tuple[str, str]] = Counter()
     names: set[str] = set()
+    draws = 0  # of bare ops, in this turn
 
     def candidate(avoided: Set[str]) -> Op:
+        nonlocal draws
         for _ in range(_PATIENCE):
+            draws += 1
             if supported(op := draw_op(rng, avoided)) and not avoided & op_features(op):
                 break
         return op
@@ -66,5 +70,8 @@ def stream(
         op = max((candidate(avoided) for _ in range(rng.choice((1, _CANDIDATES)))), key=novelty)
         tried.update(_pairs(op))
         yield from fresh_cases(rng, op)
-        if layer_rng.random() < _LAYERS and supported(layer := draw_layer(layer_rng)):
-            yield from fresh_cases(layer_rng, layer)
+        # A route that takes few of the bare ops is one for layers, and so it gets more of those.
+        for _ in range(min(draws, _MOST_LAYERS)):
+            if layer_rng.random() < _LAYERS and supported(layer := draw_layer(layer_rng)):
+                yield from fresh_cases(layer_rng, layer)
+        draws = 0

@@ -80,6 +80,27 @@ def _pool(rng: Random) -> list[Axis]:
     return _nudged(rng, axes, rng.choice((0, 0, 1, 1, 2)))
 
 
+def _model_pool(rng: Random) -> list[Axis]:
+    """What a framework's pooling layer can say, at sizes that reach its vector and tile code."""
+    count = rng.choice((1, 2, 2, 2, 2, 2, 3))
+    largest = {1: 70, 2: 20, 3: 7}[count]
+
+    def spatial_axis() -> Axis:
+        window = rng.choice((1, 2, 2, 3, 3, 3, 4, 5, 7, 9, 13))
+        edge = rng.choice((0, 0, window // 2, rng.randrange(window)))
+        stride, dilation = rng.choice((1, 1, 2, 2, 3, window)), rng.choice((1,) * 7 + (2, 3))
+        size = rng.randint(max(1, window - 2 * edge), max(window, largest))
+        return Axis(size, window, stride, 1, dilation, edge, edge)
+
+    spatial = [spatial_axis() for _ in range(count)]
+    if rng.random() < 0.6:  # a square window
+        spatial = [spatial[0]._replace(size=spatial[0].size + rng.randint(0, 3)) for _ in spatial]
+    if rng.random() < 0.12:  # a global one
+        spatial = [Axis(axis.size, axis.size) for axis in spatial]
+    batch, channels = Axis(rng.choice((1, 1, 2, 3))), Axis(rng.choice((1, 2, 3, 4, *_EDGES[:12])))
+    return [batch, *spatial, channels] if rng.random() < 0.65 else [batch, channels, *spatial]
+
+
 def _scan(rng: Random) -> list[Axis]:
     size = rng.choice(rng.choices((range(2, 10), _EDGES, _VERY_LONG), (6, 3, 1))[0])
     side = rng.choice(("low", "low", "high"))
@@ -154,7 +175,7 @@ ANY_GEOMETRY: Geometries = {
     _wide: 0.3,
 }
 FAST_PATHS: Geometries = {_pool: 5, _large: 4, _scan: 1, _tiles: 1}
-AVERAGED: Geometries = {_pool: 12, _tiles: 3, _general: 2, _long: 1}
+AVERAGED: Geometries = {_model_pool: 10, _pool: 6, _tiles: 3, _general: 2, _long: 1}
 
 
 def draw_axes(rng: Random, geometries: Geometries) -> list[Axis]:

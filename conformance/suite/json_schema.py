@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from conformance.spec import dtypes, reducers
 from conformance.spec.constraints import CONSTRAINTS
 from conformance.spec.layer import InitAs
+from conformance.spec.padding_as import PaddingAs
 from conformance.spec.signature import Signature
 from conformance.suite.document import FORMAT_VERSION
 from conformance.suite.patterns import PATTERNS
@@ -91,6 +92,7 @@ def _keys() -> dict[str, Schema]:
         ),
         "count_include_pad": ("Whether a mean counts padding.", _SCALAR),
         "overhang": ("For each axis, the high padding that a mean never counts.", integers),
+        "padding_as": ("How an ONNX model states the padding.", _word(PaddingAs)),
         "quantization": (
             "What the stored integers of the input and the result stand for.",
             _mapping({"scale": _SCALAR, "zero_point": _INTEGER}) | {"required": ["scale"]},

@@ -6,13 +6,14 @@ from conformance.spec.dtypes import DTYPES, parse_value
 from conformance.spec.layer import Layer
 from conformance.spec.mean import Mean
 from conformance.spec.op import Op
+from conformance.spec.padding_as import PaddingAs
 from conformance.spec.quantization import Quantization
 from conformance.spec.reducers import MEAN_SPELLINGS
 from conformance.suite.document import Node, Nodes
-from conformance.suite.short_forms import parse_pool
+from conformance.suite.short_forms import padding_as_of_pool, parse_pool
 from conformance.suite.values import read_boolean, read_integer, read_integers
 
-LAYER_KEYS = ("count_include_pad", "overhang", "quantization")
+LAYER_KEYS = ("count_include_pad", "overhang", "quantization", "padding_as")
 
 
 def parse_layer(nodes: Nodes, op: Op) -> Op:
@@ -20,10 +21,8 @@ def parse_layer(nodes: Nodes, op: Op) -> Op:
     is_mean = any(node.text("reducer").strip().lower() in MEAN_SPELLINGS for node in reducers)
     if "overhang" in nodes and not is_mean:
         raise nodes["overhang"].error("only a mean has an `overhang`")
-    if not is_mean and "quantization" not in nodes:
-        return op
     if not isinstance(op, Layer):
-        if "invalid" in nodes or op.written:
+        if (is_mean or "quantization" in nodes) and ("invalid" in nodes or op.written):
             raise nodes["reducer"].error("a mean or a quantized layer must be valid, and be run")
         return op  # the constraint that it breaks is reported next
     if is_mean:
@@ -31,7 +30,16 @@ def parse_layer(nodes: Nodes, op: Op) -> Op:
     if "quantization" in nodes:
         with nodes["quantization"].blamed():
             op = replace(op, quantization=_quantization(nodes["quantization"]))
-    return op
+    return _with_padding_as(nodes, op)
+
+
+def _with_padding_as(nodes: Nodes, layer: Layer) -> Layer:
+    if "padding_as" in nodes:
+        way = PaddingAs(nodes["padding_as"].word("padding_as", list(map(str, PaddingAs))))
+        if not way.fits(layer.window):
+            raise nodes["padding_as"].error(f"{way} does not give this padding")
+        return layer.with_padding_as(way)
+    return layer.with_padding_as(padding_as_of_pool(nodes["pool"])) if "pool" in nodes else layer
 
 
 def _as_mean(nodes: Nodes, layer: Layer) -> Layer:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from conformance.spec.padding_as import PaddingAs
 from conformance.spec.window import Axis, Shape, Window, same_padding
 from conformance.suite.document import Node, Nodes
 from conformance.suite.values import read_boolean, read_integer, read_integers, untupled
@@ -58,10 +59,9 @@ def _spatial_axes(pool: Node, nodes: Nodes, shape: Shape, spatial: range) -> Ite
         )
     ]
     pairs = _padding(nodes.get("padding", pool.holding("VALID")), axes, len(shape), spatial)
-    ceil_mode = "ceil_mode" in nodes and read_boolean(nodes["ceil_mode"], "ceil_mode")
     for axis, (low, high) in zip(axes, pairs, strict=True):
         padded = axis._replace(low=low, high=high)
-        yield _with_partial_window(padded) if ceil_mode else padded
+        yield padded.with_partial_window() if _has_ceil_mode(nodes) else padded
 
 
 def _for_each_spatial_axis(
@@ -115,12 +115,16 @@ def _edges(node: Node) -> tuple[int, int]:
     return edges[0], edges[1]
 
 
-def _with_partial_window(axis: Axis) -> Axis:
-    """PyTorch's rule: a last window may overhang the end, unless it would start past the input."""
-    overhang = (axis.span - axis.padded) % axis.stride
-    grown = axis._replace(high=axis.high + overhang, overhang=overhang)
-    last_start = (grown.windows - 1) * axis.stride - axis.low
-    return grown if grown.windows > axis.windows and last_start < axis.size else axis
+def padding_as_of_pool(node: Node) -> PaddingAs:
+    nodes = node.fields("pool", POOL_KEYS, _POOL_SYNONYMS)
+    word = str(nodes["padding"].value).strip().upper() if "padding" in nodes else ""
+    if word.startswith("SAME"):
+        return PaddingAs.SAME_LOWER if word == "SAME_LOWER" else PaddingAs.SAME
+    return PaddingAs.CEIL_MODE if _has_ceil_mode(nodes) else PaddingAs.PAIRS
+
+
+def _has_ceil_mode(nodes: Nodes) -> bool:
+    return "ceil_mode" in nodes and read_boolean(nodes["ceil_mode"], "ceil_mode")
 
 
 def parse_scan(node: Node, shape: Shape) -> Window:

@@ -10,6 +10,7 @@ import numpy as np
 import yaml
 
 from conformance.spec.dtypes import Array
+from conformance.spec.padding_as import PaddingAs
 from conformance.suite.case import Case
 from conformance.suite.op_fields import one_or_all, op_fields
 from conformance.suite.values import nested_text
@@ -50,6 +51,8 @@ def case_fields(
         return one_or_all([x if isinstance(x, str) else _array(x, folder) for x in sources])
 
     fields = {"name": case.name, **op_fields(case.op), "data": written(case.data)}
+    if case.op.form.padding_as != PaddingAs.PAIRS:  # which is no part of a case's identity
+        fields["padding_as"] = str(case.op.form.padding_as)
     if case.seed:
         fields["seed"] = case.seed
     if case.invalid:

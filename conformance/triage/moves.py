@@ -9,9 +9,10 @@ import numpy as np
 
 from conformance.spec.dtypes import DTYPES, Array, DType
 from conformance.spec.folding import pad
-from conformance.spec.layer import Form, InitAs
+from conformance.spec.layer import InitAs
 from conformance.spec.mean import Mean, can_average
 from conformance.spec.operand import Operand
+from conformance.spec.padding_as import PaddingAs
 from conformance.spec.quantization import Quantization
 from conformance.spec.reducers import REDUCERS, Reducer
 from conformance.spec.window import OPTIONAL_ATTRIBUTES, Axis
@@ -108,8 +109,9 @@ def plainer_layer(case: Case, _: Index) -> Iterator[Case]:
 
 def plainer_form(case: Case, _: Index) -> Iterator[Case]:
     layer, operands = case.layer, case.layer.operands
-    terse = Form(frozenset(OPTIONAL_ATTRIBUTES), layer.form.init_as).fitted_to(layer.window)
+    terse = replace(layer.form, omitted=frozenset(OPTIONAL_ATTRIBUTES)).fitted_to(layer.window)
     layers = [
+        layer.with_padding_as(PaddingAs.PAIRS),
         replace(layer, form=replace(layer.form, init_as=InitAs.CONSTANT)),
         layer.with_operands(replace(x, accumulator=x.dtype) for x in operands),
         layer.with_operands(replace(x, init=x.identity) for x in operands),
@@ -191,6 +193,18 @@ def shorter_axes(case: Case, _: Index) -> Iterator[Case]:
             for variant in variants:
                 yield _with_axis(case, at, variant)
                 yield _with_axis(case, at, variant, start=cut)
+
+
+def smaller_pool(case: Case, _: Index) -> Iterator[Case]:
+    """Padding that a rule gives must be worked out again whenever another number changes."""
+    padding_as = case.layer.form.padding_as
+    if padding_as == PaddingAs.PAIRS:
+        return
+    for at, axis in enumerate(case.layer.window.axes):
+        for field in ("size", "window", "stride", "window_dilation"):
+            for value in _smaller(getattr(axis, field), min(1, axis.size)):
+                changed = axis._replace(**{field: max(1, value)}, high=axis.low, overhang=0)
+                yield _with_axis(case, at, padding_as.applied_to(changed))
 
 
 def other_proportions(case: Case, _: Index) -> Iterator[Case]:
@@ -276,6 +290,7 @@ STRUCTURAL: tuple[Move, ...] = (
     fewer_axes,
     plainer_attributes,
     shorter_axes,
+    smaller_pool,
     plainer_form,
     other_proportions,
     tiny_geometries,

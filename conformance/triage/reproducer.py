@@ -82,7 +82,7 @@ def _checks(case: Case, row: Row) -> list[str]:
     flat = int(np.ravel_multi_index(index, layer.result_shape)) if index else 0
     operand, tests, hole = row.operand, [], ""
     with np.errstate(all="ignore"):
-        answers = Oracle(layer, case.inputs()).answers(operand, flat, divergent=True)
+        answers = Oracle(layer, case.inputs(), row.in_steps).answers(operand, flat, divergent=True)
         for answer in islice(answers, _MAX_ANSWERS):
             parts = [_part_test(part) for part in answer]
             if all(parts):

@@ -57,6 +57,7 @@ class Rule:
     reason: str
     example: Case
     upstream: str
+    workaround: str
     shipped: bool
 
     def concerns(self, backend: Backend) -> bool:
@@ -65,6 +66,10 @@ class Rule:
 
     def applies(self, backend: Backend, version: str) -> bool:
         return self.concerns(backend) and _in_range(version, self.backends[backend.family])
+
+    def fixed_in(self, backend: str) -> str | None:
+        """The first release without the fault, if there is one."""
+        return next((end.version for end in self.backends[backend] if end.operator == "<"), None)
 
     def holds(self, backend: str, case: Case, wrong_operand: int | None = None) -> bool:
         return any(when.holds(case, wrong_operand) for when in self.when[backend])

@@ -57,7 +57,7 @@ def _read(file: Path, shipped: bool) -> Iterator[Rule]:
 
 
 def _rule(entry: Node, shipped: bool) -> Rule:
-    nodes = entry.fields("a known issue", (*_REQUIRED, "versions", "upstream"))
+    nodes = entry.fields("a known issue", (*_REQUIRED, "versions", "upstream", "workaround"))
     for key in _REQUIRED:
         if key not in nodes:
             raise entry.error(f"the known issue has no `{key}`")
@@ -78,6 +78,7 @@ def _rule(entry: Node, shipped: bool) -> Rule:
         reason=nodes["reason"].text("reason").strip(),
         example=example,
         upstream=nodes["upstream"].text("upstream") if "upstream" in nodes else "",
+        workaround=nodes["workaround"].text("workaround").strip() if "workaround" in nodes else "",
         shipped=shipped,
     )
     if not rule.holds(backends[0], example):

@@ -74,12 +74,15 @@ issues:
     example: {data: [1, 2], reducer: add, window_dimensions: [2, 1], invalid: C4}
 
   - id: converter-one-axis-padding
-    backend: tflite-converter
+    backend: &converted [tflite-converter, tflite-int8, tvm-converter]
     when: rank_4, max or mean, padding, not pool
     symptom:
       - {status: mismatch, kind: shape}
       - {status: error, stage: compile, message: XNNPack delegate failed to reshape}
     reason: The converter makes a SAME pool of a window that is padded along one axis only.
+    workaround: >
+      Pad with `jnp.pad` and pool with VALID. Use `mode="edge"` for a max. For a mean that does not count
+      padding, divide by the counts afterwards.
     example: {shape: [1, 4, 4, 1], reducer: max, window_dimensions: [1, 3, 3, 1], padding: [[0, 0], [0, 0], [1, 1], [0, 0]]}
 
   - id: converter-infinity-clamped
@@ -87,17 +90,18 @@ issues:
     when: f32, min or max or infinity
     symptom: {status: mismatch, kind: value, expected: inf, actual: limit}
     reason: The converter replaces an infinite init by the largest finite value.
+    workaround: Set the converter's `canonicalizing_inf_as_min_max_float` to `False`.
     example: {data: [-inf, -inf], reducer: max, window_dimensions: [2]}
 
   - id: converter-negative-pad
-    backend: tflite-converter
+    backend: [tflite-converter, tflite-int8]
     when: rank_4, max, negative_padding
     symptom: {status: error, stage: compile, message: Pad value has to be greater}
     reason: The converter gives a cropped max pool a PADV2 with negative amounts, which TFLite refuses.
     example: {shape: [1, 3, 3, 1], reducer: max, window_dimensions: [1, 2, 2, 1], padding: [[0, 0], [-1, 0], [0, 0], [0, 0]]}
 
   - id: converter-shift-dropped
-    backend: tflite-converter
+    backend: *converted
     when: spatial, f32, max, padding, negative_padding
     symptom: {status: mismatch, kind: [value, nan, zero_sign]}
     reason: The converter makes a VALID max pool of a window that is padded on one side and cropped on the other.
@@ -111,11 +115,38 @@ issues:
     example: {data: [1], reducer: add, window_dimensions: [2]}
 
   - id: converter-bool-min
-    backend: tflite-converter
+    backend: [tflite-converter, tvm-converter]
     when: bool, min
     symptom: {status: error, stage: compile, message: "'tf.Minimum' op operand"}
     reason: The converter turns a minimum of bools into tf.Minimum, which takes no bools.
     example: {data: [true, false], dtype: bool, reducer: min, window_dimensions: [2]}
+
+  - id: converter-int8-pad-value-calibrated
+    backend: tflite-int8
+    when: rank_4, max, padding, not pool
+    symptom: {status: mismatch, kind: value, actual: zero}
+    reason: >
+      A max pool whose padding is not SAME gives all zeros after int8 conversion. The converter pads with
+      the least float, and calibration takes that for part of the data's range.
+    workaround: Pad with `jnp.pad(x, padding, mode="edge")`, and then pool with VALID padding.
+    example: {shape: [1, 4, 4, 1], reducer: max, pool: {layout: NHWC, window: 3, stride: 2, padding: 1}}
+
+  - id: converter-int8-reduce-window
+    backend: tflite-int8
+    when: [not pool, add or min or count_include_pad or custom_init]
+    symptom: {status: error, stage: compile, message: "RuntimeError: no message"}
+    reason: >
+      int8 conversion fails, with no message, on any layer that becomes STABLEHLO_REDUCE_WINDOW. Flax's
+      default average with SAME padding is one.
+    workaround: For an average that counts padding, pad with `jnp.pad`, and then average with VALID padding.
+    example: {shape: [1, 4, 4, 1], reducer: mean, count_include_pad: true, pool: {layout: NHWC, window: 3, stride: 1, padding: SAME}}
+
+  - id: converter-int8-running-mean
+    backend: tflite-int8
+    when: mean, prefix_scan or suffix_scan
+    symptom: {status: mismatch, kind: value}
+    reason: int8 conversion of a running mean rounds the sums and the reciprocals of the counts to 8 bits, which loses most of the result.
+    example: {shape: [300], reducer: mean, count_include_pad: false, scan: {axis: 0}}
 
   - id: tflite-max-pool-nan-dropped
     backend: &pools [tflite-pool, litert-pool]

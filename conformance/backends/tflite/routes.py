@@ -21,6 +21,7 @@ _BUILTIN = Route(
     installation=_TENSORFLOW,
     options={"delegates": "on"},
     limits=_KERNEL_LIMITS,
+    refusals={"Div only supports": "a mean needs DIV, which has no such element type"},
 )
 _STABLEHLO = replace(
     _BUILTIN,
@@ -41,7 +42,7 @@ _POOL = replace(
         "input->type == kTfLiteInt32 || input->type": "CUMSUM has no such element type",
     },
 )
-_CONVERTER = Route(
+CONVERTER = Route(
     name="tflite-converter",
     summary="JAX through jax2tf and the TFLite converter, on TensorFlow's interpreter",
     generator=jax_source.PLAIN,
@@ -64,6 +65,19 @@ _CONVERTER = Route(
         "<= kMaxReduceWindowRank": "the kernel takes rank 1 to 6",
     },
 )
+_INT8 = replace(
+    CONVERTER,
+    name="tflite-int8",
+    summary="as tflite-converter, with int8 post-training quantization",
+    options={"delegates": "on", "int8": True},
+    not_tried={
+        **CONVERTER.not_tried,
+        "not f32 or several_operands or init_argument": "it quantizes a layer on one f32 input",
+        "not add, not mean, not max, not min": "this reducer has no bound in int8 steps",
+        "empty_input or empty_output": "there is nothing to calibrate on",
+    },
+    calibrated=True,
+)
 
 
 def _on_litert(route: Route) -> Route:
@@ -77,4 +91,4 @@ def _on_litert(route: Route) -> Route:
 
 
 _INTERPRETED = (_BUILTIN, _STABLEHLO, _POOL)
-ROUTES = (*_INTERPRETED, _CONVERTER, *map(_on_litert, _INTERPRETED))
+ROUTES = (*_INTERPRETED, CONVERTER, _INT8, *map(_on_litert, _INTERPRETED))

@@ -1,6 +1,6 @@
 issues:
   - id: tvm-infinity-clamped
-    backend: &relax [tvm, tvm-tflite-stablehlo, tvm-tflite-pool]
+    backend: &relax [tvm, tvm-tflite-stablehlo, tvm-tflite-pool, tvm-converter, tvm-onnx]
     when: float, min or max
     symptom: {status: mismatch, kind: value, expected: inf, actual: limit}
     reason: TVM's min and max start from the largest finite value, and not from infinity.
@@ -108,7 +108,7 @@ issues:
     example: {data: [1, 2], dtype: c64, reducer: add, init_as: argument, window_dimensions: [1], base_dilations: [2]}
 
   - id: tvm-input-type-lookup
-    backend: [tvm-tflite, tvm-tflite-stablehlo, tvm-tflite-pool]
+    backend: [tvm-tflite, tvm-tflite-stablehlo, tvm-tflite-pool, tvm-converter]
     when: f64 or c128 or u16 or bf16
     symptom: {status: error, stage: compile, message: ["KeyError: 10", "KeyError: 11", "KeyError: 16", "KeyError: 18"]}
     reason: >
@@ -180,3 +180,39 @@ issues:
     symptom: {status: error, stage: compile, message: [Cannot decide min_value, 'name="relax.nn.max_pool2d"']}
     reason: TVM's TFLite importer fails an internal check on a max pool of bool or complex64, and does not say that it lacks the type.
     example: {shape: [1, 1, 2, 1], dtype: bool, reducer: max, window_dimensions: [1, 1, 2, 1]}
+
+  - id: tvm-onnx-same-lower-shape
+    backend: tvm-onnx
+    when: max, same_lower, stride
+    symptom: {status: mismatch, kind: shape}
+    reason: TVM's ONNX importer rounds the size of a MaxPool with SAME_LOWER down, and not up.
+    workaround: &pads Write the padding out in `pads`, in place of `auto_pad`.
+    example: {shape: [1, 1, 3], reducer: max, pool: {layout: NCHW, window: 2, stride: 2, padding: SAME_LOWER}}
+
+  - id: tvm-onnx-same-ignores-dilation
+    backend: tvm-onnx
+    when: mean, same or same_lower, window_dilation
+    symptom:
+      - {status: mismatch, kind: [shape, value, nan]}
+      - {status: error, message: [negative dimensions are not allowed, "std::bad_alloc"]}
+    reason: TVM's ONNX importer works out the `auto_pad` of an AveragePool without its dilation.
+    workaround: *pads
+    example:
+      shape: [1, 1, 4]
+      reducer: mean
+      count_include_pad: false
+      pool: {layout: NCHW, window: 2, stride: 1, dilation: 2, padding: SAME}
+
+  - id: tvm-several-operands-asserted
+    backend: tvm-converter
+    when: several_operands
+    symptom: {status: error, stage: compile, message: input tensors length should be 2}
+    reason: TVM's STABLEHLO_REDUCE_WINDOW converter fails an assertion on several operands, and does not say that it lacks them.
+    example: {shape: [2], reducer: argmax, window_dimensions: [2]}
+
+  - id: tvm-empty-constant
+    backend: tvm-converter
+    when: empty_output
+    symptom: {status: error, stage: compile, message: Invalid DLTensor file format}
+    reason: TVM cannot compile a model whose result is an empty constant, which is what the converter makes of an empty result.
+    example: {data: [1], reducer: add, window_dimensions: [2]}

@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from conformance.backends.route import Installation, Route
-from conformance.generators import mlir_text, relax_source, tflite_model, tflite_pool
+from conformance.backends.tflite.routes import CONVERTER
+from conformance.generators import mlir_text, onnx_model, relax_source, tflite_model, tflite_pool
 
 _TVM = Installation("apache-tvm")
 _WITH_TFLITE_SCHEMA = replace(_TVM, companions=("tflite",))
@@ -68,4 +69,34 @@ _FROM_STABLEHLO = Route(
     not_tried={"invalid": "jaxlib refuses these before the importer sees them"},
     refusals={"in reduce_window is not supported": "the importer takes only max"},
 )
-ROUTES = (_RELAX, _FROM_BUILTIN, _FROM_TFLITE_STABLEHLO, _FROM_POOL, _FROM_STABLEHLO)
+_FROM_CONVERTER = Route(
+    name="tvm-converter",
+    summary="the model of `tflite-converter`, through TVM's unmodified importer",
+    generator=CONVERTER.generator,
+    runtime="tvm.converter_runtime",
+    installation=replace(_TVM, companions=("tflite", "tensorflow", "numpy<2.6", "jax")),
+    not_tried=CONVERTER.not_tried,
+    limits=CONVERTER.limits,
+    refusals={
+        **CONVERTER.refusals,
+        **_FROM_POOL.refusals,
+        "only supports MAXIMUM reducer": "of STABLEHLO_REDUCE_WINDOW, the importer takes only max",
+        "OpNotImplemented: STABLEHLO_REDUCE_WINDOW": "the importer takes only a plain NHWC pool",
+    },
+)
+_FROM_ONNX = Route(
+    name="tvm-onnx",
+    summary="the model of `onnxruntime`, through TVM's unmodified importer",
+    generator=onnx_model.MODEL,
+    runtime="tvm.onnx_runtime",
+    installation=replace(_TVM, companions=("onnx",)),
+)
+ROUTES = (
+    _RELAX,
+    _FROM_BUILTIN,
+    _FROM_TFLITE_STABLEHLO,
+    _FROM_POOL,
+    _FROM_CONVERTER,
+    _FROM_STABLEHLO,
+    _FROM_ONNX,
+)

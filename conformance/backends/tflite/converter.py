@@ -1,0 +1,29 @@
+"""From a JAX program to a .tflite model, through jax2tf and the TFLite converter."""
+
+from __future__ import annotations
+
+import jax
+import tensorflow as tf
+from jax.experimental import jax2tf
+
+from conformance.backends.worker_side import Arrays, main_of
+
+jax.config.update("jax_enable_x64", True)
+jax.config.update("jax_platforms", "cpu")
+
+
+def convert(program: str, arguments: Arrays, int8: bool = False) -> bytes:
+    """With `int8`, the model is quantized after calibration on these very arguments."""
+    function = tf.function(jax2tf.convert(main_of(program), with_gradient=False), autograph=False)
+    concrete = function.get_concrete_function(*(tf.TensorSpec(a.shape, a.dtype) for a in arguments))
+    converter = tf.lite.TFLiteConverter.from_concrete_functions([concrete])
+    if int8:
+        converter.optimizations = [tf.lite.Optimize.DEFAULT]
+        converter.representative_dataset = lambda: [arguments]
+        converter.target_spec.supported_ops = [tf.lite.OpsSet.TFLITE_BUILTINS_INT8]
+    return bytes(converter.convert())
+
+
+def route_of(model: bytes) -> str:
+    opcodes = [op["op_name"] for op in tf.lite.Interpreter(model_content=model)._get_ops_details()]
+    return " > ".join(["jax2tf", *dict.fromkeys(opcodes)])
