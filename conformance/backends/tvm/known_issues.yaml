@@ -215,4 +215,4 @@ issues:
     when: empty_output
     symptom: {status: error, stage: compile, message: Invalid DLTensor file format}
     reason: TVM cannot compile a model whose result is an empty constant, which is what the converter makes of an empty result.
-    example: {data: [1], reducer: add, window_dimensions: [2]}
+    example: {shape: [1, 1, 1, 1], reducer: max, window_dimensions: [1, 1, 3, 1]}
