@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import Any
 
 _HOMES = {
-    "api.runs": ("run", "fuzz", "resume", "merge", "results"),
+    "api.runs": ("run", "check", "fuzz", "resume", "merge", "results"),
     "api.catalogue": ("list_cases", "list_backends"),
     "api.emitting": ("emit",),
     "api.importing": ("import_cases", "import_jax"),

@@ -39,3 +39,8 @@ def describe_harness_error(error: Exception) -> str:
     frame = traceback.extract_tb(error.__traceback__)[-1]
     place = f"{os.path.basename(frame.filename)}:{frame.lineno}"
     return f"a fault of the harness, not of a backend: {type(error).__name__}: {error} ({place})"
+
+
+def printable(text: object) -> str:
+    """Users' text for a terminal, with its control codes spelled out."""
+    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in str(text))

@@ -16,6 +16,7 @@ from conformance.runner.schedule import Scheduler
 from conformance.spec.differences import tolerated_kinds
 from conformance.suite.case import Case
 from conformance.triage.bench import Bench
+from conformance.triage.cautions import as_caution
 from conformance.triage.known import KnownIssues, warn_cannot_apply
 from conformance.triage.rule_files import load_rules
 
@@ -63,7 +64,8 @@ class Engine:
                 yield from batches(lane.backend, cases, predicted, self.settings.stock)
 
         def mark(lane: Lane, result: Result) -> None:
-            sink(self.known(lane).mark(result.case, result.row))
+            row = self.known(lane).mark(result.case, result.row)
+            sink(as_caution(row) if self.settings.cautions else row)
 
         self.scheduler.run(plan, mark, self._tolerated)
 

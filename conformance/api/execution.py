@@ -7,11 +7,12 @@ from pathlib import Path
 from conformance.api.concluding import check_baseline, conclude
 from conformance.api.engine import Engine
 from conformance.api.fuzzing import Fuzzing
-from conformance.api.investigating import investigate
+from conformance.api.investigating import investigate, known_faults
 from conformance.api.recording import Progress, Recorder, new_info
 from conformance.api.sharding import in_shard
 from conformance.api.sources import Query
 from conformance.errors import InputError, describe_harness_error
+from conformance.records.checked import Check
 from conformance.records.folder import RunFolder
 from conformance.records.info import BackendInfo, RunInfo
 from conformance.records.settings import Settings
@@ -26,6 +27,7 @@ def start(
     out: str | Path | None,
     progress: Progress,
     parent: Path = Path("reports"),
+    check: Check | None = None,
 ) -> Overview:
     """Run the query's cases, if there is a query, and then any fuzzed ones."""
     settings = replace(settings, audit=bool(query and query.whole_corpus))
@@ -36,7 +38,9 @@ def start(
         cases = in_shard(all_cases, settings.part)
         with RunFolder.create(out, parent) as folder:
             folder.cases.add(cases)
-            return _run(engine, folder, new_info(engine, all_cases, len(cases)), cases, progress)
+            info = new_info(engine, all_cases, len(cases))
+            info.check = check
+            return _run(engine, folder, info, cases, progress)
 
 
 def resume(path: str | Path, progress: Progress) -> Overview:
@@ -61,6 +65,8 @@ def _run(
     recorder = Recorder(folder, info, engine.lanes, progress)
     try:
         _execute(engine, recorder, cases)
+        if info.check:
+            info.check.known_faults = known_faults(engine, folder)
         progress.phase("Confirming, shrinking and grouping failures")
         found = investigate(engine, folder, recorder.failures())
         folder.save_findings(found.findings)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from conformance.api.engine import Engine
 from conformance.errors import StartError
+from conformance.records.checked import KnownFault
 from conformance.records.finding import Finding
 from conformance.records.folder import RunFolder
 from conformance.records.info import StaleRule
@@ -49,6 +50,23 @@ def investigate(engine: Engine, folder: RunFolder, failures: list[Result]) -> In
     targets = [lane.backend.target for lane in engine.lanes]
     found.findings.sort(key=lambda f: (bool(f.known_issue), targets.index(f.target), -len(f.cases)))
     return found
+
+
+def known_faults(engine: Engine, folder: RunFolder) -> list[KnownFault]:
+    """What the rules say of each fault that some row falls under."""
+    seen = {(row.known_issue, row.target) for row in folder.rows()}
+    return [
+        KnownFault(
+            rule=rule.id,
+            target=lane.backend.target,
+            reason=rule.reason,
+            workaround=rule.workaround,
+            fixed_in=rule.fixed_in(lane.backend.family),
+        )
+        for rule in engine.rules
+        for lane in engine.lanes
+        if (rule.id, lane.backend.target) in seen
+    ]
 
 
 def _add_other_backends(

@@ -68,11 +68,18 @@ class Recorder:
         settings = self.info.settings
         if settings.fuzz_time:
             return None
+        if check := self.info.check:
+            planned = sum(len(check.cases_for(lane.backend.target)) for lane in self._lanes)
+            return planned - self.info.rows
         cases = self.info.cases + (settings.fuzz_count or 0) // settings.part.of
         return cases * len(self._lanes) - self.info.rows
 
     def still_to_run(self, lane: Lane, cases: Iterable[Case]) -> list[Case]:
-        return [case for case in cases if case.name not in self._done[lane.backend.target]]
+        target = lane.backend.target
+        if self.info.check:
+            fitting = self.info.check.cases_for(target)
+            cases = (case for case in cases if case.name in fitting)
+        return [case for case in cases if case.name not in self._done[target]]
 
     def add(self, row: Row) -> None:
         self.folder.add_row(row)

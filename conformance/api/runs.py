@@ -4,7 +4,7 @@ A result's `attrs` hold `folder` and `exit_status`.
 """
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -13,21 +13,27 @@ import msgspec
 import pandas as pd
 
 from conformance.api import execution, merging
+from conformance.api.checking import check_models
 from conformance.api.fuzzing import with_fuzzing
+from conformance.api.importing import Files, read_models, traced_model
 from conformance.api.recording import Progress
 from conformance.api.sources import Query, Sources, as_list
 from conformance.errors import InputError, unknown
 from conformance.records.folder import RunFolder
 from conformance.records.settings import Settings
+from conformance.report.layer_text import layers_as_text
 from conformance.report.overview import Overview
-from conformance.report.tables import frame
+from conformance.report.tables import frame, layer_frame
 
-_DERIVED = ("backends", "fuzz_", "other_cells", "audit")  # these follow from other arguments
+# These follow from other arguments.
+_DERIVED = ("backends", "fuzz_", "other_cells", "audit", "cautions")
 _OPTIONS = [field.name for field in fields(Settings) if not field.name.startswith(_DERIVED)]
 
 
-def _table(overview: Overview) -> pd.DataFrame:
-    table, outcome = frame(overview.folder.rows()), overview.outcome
+def _table(overview: Overview, table: pd.DataFrame | None = None) -> pd.DataFrame:
+    if table is None:
+        table = frame(overview.folder.rows())
+    outcome = overview.outcome
     table.attrs = {"folder": overview.folder.path, "exit_status": int(outcome.exit_status)}
     for problem in outcome.problems:
         warnings.warn(f"the run is incomplete: {problem}", stacklevel=3)
@@ -74,6 +80,30 @@ def fuzz(
     """Run random cases, for `time` seconds or `count` cases on each backend."""
     settings = with_fuzzing(_settings(backends, **options), seed, time, count)
     return _table(execution.start(settings, None, out, Progress()))
+
+
+def check(
+    model: Callable[..., Any] | Files,
+    *arguments: Any,
+    backends: str | Iterable[str] = (),
+    dims: Mapping[str, int] = {},
+    out: str | Path | None = None,
+    quiet: bool = False,
+    **options: Any,
+) -> pd.DataFrame:
+    """Check model files, or a JAX function on example arguments, and print the answer.
+
+    The result has a row for each distinct layer and route.
+    """
+    if not callable(model) and arguments:
+        raise InputError("only a function takes arguments; give several files as a list")
+    settings = _settings(backends, **options)
+    models = [traced_model(model, *arguments)] if callable(model) else read_models(model)
+    overview = check_models(models, dims, settings, out, Progress())
+    assert overview.layers
+    if not quiet:
+        print(layers_as_text(overview.layers), overview.outcome.headline, sep="\n\n")
+    return _table(overview, layer_frame(overview.layers))
 
 
 def resume(folder: str | Path) -> pd.DataFrame:

@@ -12,10 +12,11 @@ from rich.console import Console
 from rich.table import Table
 
 from conformance.api.recording import Progress
-from conformance.errors import counted
+from conformance.errors import counted, printable
 from conformance.records.change import Change, Transition
 from conformance.records.finding import Finding
 from conformance.records.row import Row
+from conformance.report.layer_text import layers_as_text
 from conformance.report.outcome import fails_the_run
 from conformance.report.overview import Overview
 from conformance.spec.window import OPTIONAL_ATTRIBUTES
@@ -25,10 +26,6 @@ from conformance.suite.op_fields import full_fields
 _CHANGE_STYLES = {Transition.REGRESSED: "bold red", Transition.FIXED: "bold green"}
 _REGRESSIONS_SHOWN = 10
 _PLAIN_INTERVAL = 10  # seconds between lines where there is no terminal
-
-
-def printable(text: object) -> str:
-    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in str(text))
 
 
 def _console() -> Console:
@@ -100,12 +97,10 @@ def show_case(case: Case) -> None:
 
 def show_run(overview: Overview) -> None:
     folder, outcome = overview.folder.path, overview.outcome
-    for fault in overview.faults():
-        _show_fault(fault, folder)
-    for stale in overview.info.stale:
-        where = f"{stale.target} {stale.version}"
-        say(f"STALE  {stale.rule}: its example now passes on {where}", "yellow")
-    _console().print(_counts_table(overview))
+    if overview.layers:
+        print(f"\n{layers_as_text(overview.layers)}\n")
+    else:
+        _show_faults_and_counts(overview)
     if overview.changes is not None:
         counts = (f"{count:,} {change}" for change, count in overview.change_counts.items())
         say(f"Since the baseline: {', '.join(counts)}")
@@ -114,6 +109,15 @@ def show_run(overview: Overview) -> None:
         print(printable(f"incomplete: {problem}"), file=sys.stderr)
     say(outcome.headline, "bold red" if outcome.exit_status else "bold green")
     say(f"Report: {folder / 'report.html'}")
+
+
+def _show_faults_and_counts(overview: Overview) -> None:
+    for fault in overview.faults():
+        _show_fault(fault, overview.folder.path)
+    for stale in overview.info.stale:
+        where = f"{stale.target} {stale.version}"
+        say(f"STALE  {stale.rule}: its example now passes on {where}", "yellow")
+    _console().print(_counts_table(overview))
 
 
 def _show_fault(findings: list[Finding], folder: Path) -> None:

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from conformance.cli import inspecting, running
-from conformance.errors import ExitStatus, InputError, StartError, describe_harness_error
+from conformance.errors import ExitStatus, InputError, StartError, describe_harness_error, printable
 
 app = typer.Typer(
     help="Check reduce_window on JAX, TFLite, TVM, IREE or your own kernel.\n\n"
@@ -22,6 +22,7 @@ app = typer.Typer(
 )
 _COMMANDS = (
     running.run,
+    running.check,
     running.fuzz,
     inspecting.cases,
     inspecting.backends,
@@ -77,7 +78,5 @@ def main() -> None:
 
 
 def _stop(message: str, status: ExitStatus) -> None:
-    from conformance.cli.display import printable
-
     print(printable(f"error: {message}"), file=sys.stderr)
     sys.exit(status)

@@ -64,6 +64,25 @@ def fuzz(
     _finish(overview)
 
 
+@options.with_settings(but=["shard", "tolerate"])
+def check(
+    settings: Settings,
+    models: Annotated[
+        list[Path], Argument(help="TFLite, ONNX, jax.export or StableHLO files.", metavar="MODEL")
+    ],
+    dim: options.Dims = None,
+    out: options.Out = None,
+) -> None:
+    """Say whether each pooling layer of a model is safe on the routes that fit it."""
+    from conformance.api.checking import check_models
+    from conformance.api.importing import read_models
+    from conformance.cli.display import Display
+
+    with Display() as display:
+        overview = check_models(read_models(models), options.sizes(dim), settings, out, display)
+    _finish(overview)
+
+
 def resume(folder: options.Folder) -> None:
     """Finish an interrupted run."""
     from conformance.api import execution

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from conformance.records.checked import Check
 from conformance.records.settings import Settings
 
 FORMAT_VERSION = 2
@@ -49,6 +50,7 @@ class RunInfo(Struct, kw_only=True):
     settings: Settings
     plan: str  # a digest of the backends and cases, which the shards of a run share
     cases: int  # without the fuzzed ones
+    check: Check | None = None
     merged: bool = False
     stale: list[StaleRule] = []
     history: list[Totals] = []

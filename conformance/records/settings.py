@@ -36,6 +36,7 @@ class Settings:
     accept_known: bool = False  # shipped rules also excuse the user's own cases
     tolerate: list[str] = field(default_factory=list)  # kinds of mismatch that are `divergent`
     strict: bool = False  # `divergent` fails the run
+    cautions: bool = False  # a mismatch that needs NaN, an infinity or -0 is `divergent`
     shrink_time: float = 30  # seconds for each backend
     shard: str | None = None
     dask: str | None = None

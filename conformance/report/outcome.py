@@ -24,11 +24,13 @@ class Tally:
 
     def add(self, row: Row) -> None:
         self.statuses[row.status] += 1
+        if not row.failed:
+            return
         if row.excused:
             self.excused += 1
         elif row.known_issue:
             self.unexcused += 1
-        elif row.failed:
+        else:
             self.new += 1
 
     @property
@@ -54,11 +56,15 @@ def decide(
     gaps: Sequence[str],
     strict: bool,
     regressions: int = 0,
+    unchecked: Sequence[str] = (),
 ) -> Outcome:
-    """`tallies` are by target, and `gaps` say why the run did not finish."""
+    """`tallies` are by target, and `gaps` say why the run did not finish.
+
+    `unchecked` names each layer of a model of which the run says less than it should.
+    """
     faults = _faults(tallies.values(), strict, regressions)
     idle = [target for target, tally in tallies.items() if tally.took_no_case]
-    problems = list(gaps)
+    problems = [*gaps, *unchecked]
     for target in idle:
         # One framework among several may well lack what a few cases need.
         if target in users_backends or len(idle) == len(tallies):

@@ -11,6 +11,7 @@ from conformance.records.folder import RunFolder
 from conformance.records.info import Totals
 from conformance.records.row import Row
 from conformance.report.coverage import Coverage
+from conformance.report.layers import LayerTable
 from conformance.report.outcome import Outcome, Tally, decide
 from conformance.spec.verdict import Status
 from conformance.triage.sameness import group_by_fault
@@ -25,7 +26,10 @@ class Overview:
         self.tallies = defaultdict(Tally, {target: Tally() for target in targets})
         self.coverage = defaultdict(Coverage, {target: Coverage() for target in targets})
         self.notable: list[Row] = []  # neither pass nor unsupported; the most pressing first
+        self.layers = LayerTable(self.info.check, targets) if self.info.check else None
         for row in folder.rows():
+            if self.layers:
+                self.layers.add(row)
             self.tallies[row.target].add(row)
             self.coverage[row.target].add(row)
             if row.status not in (Status.PASS, Status.UNSUPPORTED):
@@ -41,6 +45,7 @@ class Overview:
             gaps=info.gaps(self.totals.results),
             strict=info.settings.strict,
             regressions=len(self.regressions),
+            unchecked=self.layers.unchecked() if self.layers else (),
         )
 
     @property
