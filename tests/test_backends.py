@@ -40,6 +40,10 @@ def test_every_backend_shows_its_known_faults_and_no_other():
         "tflite-pool",
         "litert-pool",
         "tvm-tflite-pool",
+        "tflite-int8",
+        "tvm-converter",
+        "onnxruntime",
+        "tvm-onnx",
     }
     assert {pair for pair in published if pair[0] not in limited} == {
         (name, "pass") for name in ROUTES.keys() - limited

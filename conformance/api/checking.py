@@ -83,7 +83,7 @@ def _name(layer: ModelLayer, models: int) -> str:
 
 
 def _fitting_routes(layer: ModelLayer) -> list[str]:
-    """The first is the one that such a model is made for. The others count if they are installed."""
+    """Such a model is made for the first. The others count if they are installed."""
     first, *others = _ROUTES_BY_OP.get(layer.op, _ROUTES_BY_FORMAT[layer.model.format])
     return [first, *filter(_is_installed, others)]
 

@@ -1,4 +1,4 @@
-"""The part of run.json that only `check` writes: the models' layers, and what is known of faults."""
+"""The part of run.json that only `check` writes: the layers, and what is known of faults."""
 
 from msgspec import Struct
 

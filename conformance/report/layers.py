@@ -91,7 +91,7 @@ class LayerTable:
                     yield layer, target, cell
 
     def remarks(self) -> list[tuple[str, Safety, Remark, list[CheckedLayer]]]:
-        """Each distinct remark with its route and its layers; the worst first, and cautions last."""
+        """Each distinct remark with its route and layers; the worst first, and cautions last."""
         first: dict[object, tuple[str, Safety, Remark]] = {}
         layers: dict[object, list[CheckedLayer]] = defaultdict(list)
         for layer, target, cell in self.cells():
@@ -104,7 +104,7 @@ class LayerTable:
         return sorted(found, key=lambda entry: list(Safety).index(entry[1]))
 
     def unchecked(self) -> list[str]:
-        """A line for each layer on which no route ran, and for each named route that left one out."""
+        """A line for each layer that no route ran, or that a named route left out."""
         lines = []
         for layer in self.check.layers:
             if layer.obstacle:
