@@ -64,15 +64,18 @@ def emit(
 
 def import_(
     files: Annotated[
-        list[Path], Argument(help="StableHLO or MHLO text, bytecode, or .tflite models.")
+        list[Path], Argument(help="TFLite or ONNX models, jax.export files, StableHLO or MHLO.")
     ],
     out: Annotated[Path, options.option("FILE", "The case file to write.")],
+    dim: options.Dims = None,
 ) -> None:
-    """Turn the reduce_window ops in models into cases."""
+    """Turn the pools, scans and other windows in models into cases."""
     from conformance.api.importing import import_files
     from conformance.cli.display import printable, say
 
-    imported = import_files(files, out)
+    imported = import_files(files, out, options.parse_dims(dim))
+    for note in imported.notes:
+        print(printable(f"note: {note}"), file=sys.stderr)
     for note in imported.left_out:
         print(printable(f"left out: {note}"), file=sys.stderr)
     merged = counted(imported.duplicates, "duplicate")

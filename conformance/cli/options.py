@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from conformance.errors import InputError
 from conformance.records.settings import Settings
 
 Command = Callable[..., None]
@@ -41,6 +42,28 @@ Tags = Annotated[list[str] | None, option("TAG", "Only cases with this tag.", "-
 Where = Annotated[str, option("CONDITION", "Only cases that meet this, such as 'max, padding'.")]
 Timeout = Annotated[float, option("SECONDS", "Allowed for one compile or one call.")]
 Baseline = Annotated[str | None, option("DIR", "An earlier run's folder, to report what changed.")]
+Dims = Annotated[
+    list[str] | None,
+    option(
+        "NAME=SIZE",
+        "Bind a dynamic size, which is otherwise 1. For one without a name, give INPUT:AXIS or "
+        "AXIS. Repeatable.",
+        "--dim",
+    ),
+]
+
+
+def parse_dims(written: list[str] | None) -> dict[str, int]:
+    """The value of a `Dims` option, as the API takes it."""
+    dims: dict[str, int] = {}
+    for text in written or ():
+        name, _, size = (part.strip() for part in text.rpartition("="))
+        if not name or not size.isdecimal() or len(size) > 18:
+            raise InputError(f"--dim takes a name and a size, such as b=4, not {text!r}")
+        if dims.setdefault(name, int(size)) != int(size):
+            raise InputError(f"--dim gives {name!r} two sizes")
+    return dims
+
 
 _SETTINGS = {
     "backends": Backends,

@@ -1,1 +1,1 @@
-"""Turn the reduce_window ops of a model into cases."""
+"""Turn the pools, scans and other windows of a model into cases."""

@@ -1,19 +1,58 @@
 """What a reader finds in a file."""
 
+import re
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
+from conformance.errors import InputError
 from conformance.spec.dtypes import Array
+from conformance.spec.layer import Layer
+from conformance.spec.op import valid_layer
+from conformance.suite.document import Node
+from conformance.suite.op_parser import parse_op, parse_operands
+
+# An op with such a name is never passed over in silence, even if no reader knows it.
+WINDOW_LIKE = re.compile(
+    r"pool|cum(sum|prod|max|min|log|ulative)|reduce_?window|select_?and_?scatter", re.IGNORECASE
+)
 
 
-@dataclass
+class Scaling(NamedTuple):
+    """A tensor's quantization as its model states it, valid or not."""
+
+    scale: float
+    zero_point: int
+
+    def __str__(self) -> str:
+        return f"scale {self.scale:.7g} and zero point {self.zero_point}"
+
+
+@dataclass(eq=False)
 class Found:
-    """One op: the keys of its case and any values, or the reason why it has no case."""
+    """One layer: the keys of its case and any values, or the reason why it has no case."""
 
-    where: str
-    fields: dict[str, object] = field(default_factory=dict)
-    inputs: list[Array | None] = field(default_factory=list)
+    name: str
+    fields: dict[str, Any] = field(default_factory=dict)
+    inputs: dict[int, Array] = field(default_factory=dict)  # by operand
     expected: dict[int, Array] = field(default_factory=dict)  # by result
     obstacle: str = ""
+    notes: list[str] = field(default_factory=list)
+    guessed_axes: list[int] = field(default_factory=list)  # neither the model nor the user says
+
+    def quantize(self, of_input: Scaling | None, of_result: Scaling | None) -> None:
+        if of_input:
+            self.fields["quantization"] = of_input._asdict()
+        if of_result != of_input:
+            has = of_result or "no quantization"
+            self.notes.append(f"its result has {has}, unlike its input; that step is not checked")
+
+    def bare_layer(self) -> Layer | None:
+        """The window and its operands, however large. None if the keys are faulty."""
+        try:
+            nodes = Node(self.fields, self.name).fields("a case")
+            return valid_layer(parse_op(nodes, tuple(self.fields["shape"]), parse_operands(nodes)))
+        except InputError:
+            return None
 
 
 @dataclass(frozen=True)
