@@ -35,6 +35,7 @@ class Value:
     load: Callable[[], Array | None] | None = None  # a constant's elements
     layer: Found | None = None  # the layer whose result this is
     position: int = 0  # among the results of that layer
+    activation: str = ""  # one that is fused into the op
     consumers: list["Value"] = field(default_factory=list, init=False)
     is_fixed: bool = field(init=False)  # whether it depends on no input of the model
 

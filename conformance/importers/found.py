@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from conformance.errors import InputError
 from conformance.spec.dtypes import Array
 from conformance.spec.layer import Layer
@@ -22,6 +24,11 @@ class Scaling(NamedTuple):
 
     scale: float
     zero_point: int
+
+    @classmethod
+    def of_float32(cls, scale: float, zero_point: int) -> "Scaling":
+        """With the scale as a person would write it: 0.02, and not 0.019999999552965164."""
+        return cls(float(str(np.float32(scale))), zero_point)
 
     def __str__(self) -> str:
         return f"scale {self.scale:.7g} and zero point {self.zero_point}"
@@ -45,6 +52,10 @@ class Found:
         if of_result != of_input:
             has = of_result or "no quantization"
             self.notes.append(f"its result has {has}, unlike its input; that step is not checked")
+
+    def note_activation(self, activation: str) -> None:
+        if activation:
+            self.notes.append(f"its fused activation {activation} is not checked")
 
     def bare_layer(self) -> Layer | None:
         """The window and its operands, however large. None if the keys are faulty."""

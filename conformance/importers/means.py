@@ -76,16 +76,15 @@ class _Divisor:
 class _Division(NamedTuple):
     """A way from a sum to what may be its mean."""
 
+    op: Value
     divisor: Value
     agrees: Callable[[Array, Array], bool]  # given the divisor's elements and the right divisors
     keys: dict[str, Any]
-    note: str = ""
 
 
 def _see_mean(total: Value, window: Window) -> list[Value]:
     """Make the sum's layer a mean if it is one, and return the windows that count for it."""
-    found, dtype = total.layer, total.dtype
-    assert found
+    dtype = total.dtype
     if not dtype or dtype.family not in ("float", "integer"):
         return []
     for division in _float_divisions(total, []) if dtype.inexact else _integer_divisions(total):
@@ -94,18 +93,23 @@ def _see_mean(total: Value, window: Window) -> list[Value]:
             continue
         for keys, divisors in divisor.rules(window):
             if division.agrees(elements, divisors):
-                found.fields |= {"reducer": "mean", **keys, **division.keys}
-                found.fields.pop("init", None)
-                found.fields.pop("init_as", None)
-                found.expected.clear()
-                if not dtype.inexact:
-                    found.inputs.clear()
-                if division.note:
-                    found.notes.append(division.note)
-                if len(total.consumers) > 1:
-                    found.notes.append("its sum is also used undivided, which is not checked")
+                _make_mean(total, division.op, keys | division.keys)
                 return list(divisor.counting)
     return []
+
+
+def _make_mean(total: Value, division: Value, keys: dict[str, Any]) -> None:
+    found = total.layer
+    assert found and division.dtype
+    found.fields |= {"reducer": "mean", **keys}
+    found.fields.pop("init", None)
+    found.fields.pop("init_as", None)
+    found.expected.clear()  # they were the sum's
+    found.note_activation(division.activation)
+    if division.dtype != total.dtype:
+        found.notes.append(f"it divides in {division.dtype.name}, and its case in its sum's type")
+    if len(total.consumers) > 1:
+        found.notes.append("its sum is also used undivided, which is not checked")
 
 
 def _without_repeats(array: Array) -> Array:
@@ -129,9 +133,7 @@ def _float_divisions(total: Value, steps: list[Value]) -> Iterator[_Division]:
             yield from _float_divisions(total, [*steps, op])
         elif op.kind == "multiply" or (op.kind == "divide" and op.operands[0] is value):
             other = op.operands[1] if op.operands[0] is value else op.operands[0]
-            note = f"it divides in {op.dtype.name}, and its case in the type of its sum"
-            agrees = _float_test(op.kind, op.dtype, steps)
-            yield _Division(other, agrees, {}, note if op.dtype != total.dtype else "")
+            yield _Division(op, other, _float_test(op.kind, op.dtype, steps), {})
 
 
 def _float_test(kind: str, dtype: DType, steps: list[Value]) -> Callable[[Array, Array], bool]:
@@ -176,4 +178,4 @@ def _integer_divisions(total: Value) -> Iterator[_Division]:
     keys: dict[str, Any] = {"dtype": dtype.name, "accumulator": dtype.name}
     if zero_point:
         keys["quantization"] = {"scale": 1, "zero_point": zero_point}
-    yield _Division(steps[3].operands[1], agrees, keys)
+    yield _Division(steps[3], steps[3].operands[1], agrees, keys)

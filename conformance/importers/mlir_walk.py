@@ -89,6 +89,7 @@ class _Frame(NamedTuple):
 
 class Walk:
     def __init__(self, module: Any, sizes: Sizes) -> None:
+        self._module = module  # constants are read later, and their ops live only as long as it
         self._sizes = sizes
         self._windows: list[Value] = []
         self._functions = {

@@ -57,7 +57,7 @@ class Model:
 
 @dataclass(frozen=True)
 class ModelLayer:
-    name: str  # unique within its model
+    name: str  # a layer's is unique within its model
     model: Model
     case: Case | None  # equal layers share one
     obstacle: str = ""  # why it has no case
@@ -87,7 +87,8 @@ class Imported:
         mark, uses = _mark(model, sizes), Counter[str]()
         for found in finds:
             if isinstance(found, Unreadable):
-                self._leave_out(f"line {found.line or 1}", model, found.cause)
+                where = f"line {found.line}" if found.line else "a part of the file"
+                self._leave_out(where, model, found.cause)
                 continue
             name = layer_name(found)
             uses[name] += 1

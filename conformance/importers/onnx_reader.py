@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import onnx
-from google.protobuf.message import DecodeError
+from google.protobuf.message import DecodeError  # type: ignore[import-untyped, unused-ignore]
 
 from conformance.importers.found import WINDOW_LIKE, Found, Scaling, Unreadable
 from conformance.importers.onnx_graph import Graph, attributes_of, prepared, subgraphs_of
@@ -90,7 +90,9 @@ def _describe(node: Any, kind: str, graph: Graph, sizes: Sizes, found: Found) ->
 def _scan(node: Any, graph: Graph, rank: int) -> dict[str, object]:
     attributes = attributes_of(node)
     scan: dict[str, object] = {key: bool(attributes.get(key)) for key in ("exclusive", "reverse")}
-    if rank != 1:
+    if node.op_type == "LogCumSumExp":
+        scan["axis"] = attributes.get("axis", 0)
+    elif rank != 1:
         axis = graph.constant(node.input[1]) if len(node.input) > 1 else None
         if axis is None:
             raise ValueError("its axis is not a constant in the model's file")
@@ -127,7 +129,7 @@ def _scaling(graph: Graph, names: Sequence[str]) -> Scaling:
     numbers = [array.item() for array in arrays if array is not None and array.size == 1]
     if not numbers or len(numbers) != len(arrays):
         raise ValueError("its scale and zero point are not single constants in the model's file")
-    return Scaling(float(numbers[0]), int(numbers[1]) if len(numbers) > 1 else 0)
+    return Scaling.of_float32(numbers[0], int(numbers[1]) if len(numbers) > 1 else 0)
 
 
 def _see_quantization(node: Any, graph: Graph, found: Found) -> None:

@@ -15,6 +15,9 @@ from conformance.spec.dtypes import DTYPES, Array, DType
 _OPCODES: dict[int, str] = {
     code: name for name, code in vars(tflite.BuiltinOperator).items() if name.isupper()
 }
+_ACTIVATIONS = {
+    n: name for name, n in vars(tflite.ActivationFunctionType).items() if name.isupper()
+}
 _DTYPES = {getattr(tflite.TensorType, name.upper()): dtype for name, dtype in DTYPES.items()}
 _KINDS = {
     **dict.fromkeys(("DIV", "STABLEHLO_DIVIDE"), "divide"),
@@ -27,6 +30,10 @@ _KINDS = {
 
 def text_of(name: bytes | None) -> str:
     return (name or b"").decode(errors="replace")
+
+
+def activation_name(code: int) -> str:
+    return _ACTIVATIONS.get(code, str(code)) if code else ""
 
 
 def stored_shape(tensor: Any) -> list[int]:
@@ -57,7 +64,7 @@ def scaling_of(tensor: Any) -> Scaling | None:
     if parameters.ScaleLength() > 1:
         raise ValueError("it is quantized per axis")
     zero_point = parameters.ZeroPoint(0) if parameters.ZeroPointLength() else 0
-    return Scaling(parameters.Scale(0), zero_point)
+    return Scaling.of_float32(parameters.Scale(0), zero_point)
 
 
 def opcode_of(model: Any, op: Any) -> str:
@@ -109,7 +116,11 @@ class Graph:
             if opcode == "BROADCAST_TO":
                 value.axes = range(len(value.shape) - len(operands[0].shape), len(value.shape))
         tensors = [self._tensors[n] for n in inputs]
-        return Operator(opcode, op, tensors, self._tensors[outputs[0]], self._values[outputs[0]])
+        added = Operator(opcode, op, tensors, self._tensors[outputs[0]], self._values[outputs[0]])
+        if opcode in ("DIV", "MUL") and op.BuiltinOptionsType():
+            options = added.options(f"{opcode.title()}Options")
+            added.result.activation = activation_name(options.FusedActivationFunction())
+        return added
 
     def _source(self, n: int) -> Value:
         """A tensor that no op makes."""

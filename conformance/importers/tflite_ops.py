@@ -11,6 +11,7 @@ from conformance.importers.found import Found
 from conformance.importers.sizes import Sizes
 from conformance.importers.tflite_graph import (
     Operator,
+    activation_name,
     dtype_of,
     opcode_of,
     operators_of,
@@ -27,9 +28,6 @@ _BY_BODY = {body: name for name, (_, body) in FUNCTIONS.items()} | {
     "MAXIMUM": "max",
     "STABLEHLO_AND": "and",
     "STABLEHLO_OR": "or",
-}
-_ACTIVATIONS = {
-    n: name for name, n in vars(tflite.ActivationFunctionType).items() if name.isupper()
 }
 _PADDINGS = {tflite.Padding.SAME: "SAME", tflite.Padding.VALID: "VALID"}
 _C_PADDINGS = {1: "SAME", 2: "VALID"}  # TfLitePadding, which differs from the schema's
@@ -82,9 +80,7 @@ def _pool(
         "stride": stride,
         "padding": padding,
     }
-    if activation:
-        name = _ACTIVATIONS.get(activation, activation)
-        found.notes.append(f"its fused activation {name} is not checked")
+    found.note_activation(activation_name(activation))
 
 
 def _builtin_pool(op: Operator, found: Found) -> None:

@@ -49,7 +49,8 @@ def _find(content: bytes, sizes: Sizes) -> Finds:
 
 def _bound_shapes(content: bytes, model: Any, sizes: Sizes) -> dict[int, list[int]]:
     """By tensor of the first subgraph, the shapes that follow from binding its inputs."""
-    graph, inputs = model.Subgraphs(0), {}
+    graph = model.Subgraphs(0)
+    inputs: dict[int, list[int]] = {}
     for n in map(graph.Inputs, range(graph.InputsLength())):
         tensor = graph.Tensors(n)
         for axis in dynamic_axes(tensor):
