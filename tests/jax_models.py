@@ -59,7 +59,7 @@ def padded_averages(x):
 
 
 def valid_pool(pair):
-    return nn.max_pool(pair.image, (3, 3), (2, 2))
+    return jax.jit(lambda x: nn.max_pool(x, (3, 3), (2, 2)))(2 * pair.image)
 
 
 def symbolic(shape):

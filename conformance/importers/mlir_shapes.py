@@ -16,14 +16,14 @@ from conformance.importers.sizes import Sizes
 def with_bound_sizes(module: Any, sizes: Sizes, shapes: Sequence[list[int]] = ()) -> Any:
     """`shapes` are those of main's last arguments, where the file has named their sizes."""
     entries = [op for op in entry_points(module) if op.name == "func.func" and has_body(op)]
-    for entry in entries:
+    for entry in sorted(entries, key=_is_helper):
         is_main = symbol_name(entry) == "main"
         arguments = list(entry.regions[0].blocks[0].arguments)
         types = _bound_types(arguments, sizes, shapes if is_main else ())
         if types == [argument.type for argument in arguments]:
             continue
         # Refinement works on one function, and may drop the others.
-        is_whole = all(op is entry or _takes_only_scalars(op) for op in entries)
+        is_whole = all(op is entry or _is_helper(op) for op in entries)
         if is_whole and (refined := _refined(module, symbol_name(entry), types, sizes)):
             return refined
         for argument, bound in zip(arguments, types, strict=True):
@@ -31,10 +31,13 @@ def with_bound_sizes(module: Any, sizes: Sizes, shapes: Sequence[list[int]] = ()
     return module
 
 
-def _takes_only_scalars(function: Any) -> bool:
-    """As does the reducer of a dynamic window, which is named but never called."""
-    arguments = function.regions[0].blocks[0].arguments
-    return all(isinstance(x.type, ir.RankedTensorType) and not x.type.rank for x in arguments)
+def _is_helper(function: Any) -> bool:
+    """It is private, or takes only scalars, as the reducer of a dynamic window does."""
+    attributes = function.attributes
+    if "sym_visibility" in attributes and attributes["sym_visibility"].value == "private":
+        return True
+    types = [argument.type for argument in function.regions[0].blocks[0].arguments]
+    return bool(types) and all(isinstance(x, ir.RankedTensorType) and not x.rank for x in types)
 
 
 def _bound_types(arguments: list[Any], sizes: Sizes, shapes: Sequence[list[int]]) -> list[Any]:

@@ -33,10 +33,19 @@ def symbol_name(op: Any) -> str:
     return str(op.attributes["sym_name"].value) if "sym_name" in op.attributes else ""
 
 
+def _callee(op: Any) -> str:
+    is_call = op.name.endswith(".call") and "callee" in op.attributes
+    return str(op.attributes["callee"].value) if is_call else ""
+
+
+def _callees(holder: Any) -> Iterator[str]:
+    for op in operations_in(holder):
+        yield from [name] if (name := _callee(op)) else _callees(op)
+
+
 def entry_points(module: Any) -> list[Any]:
     """The functions that nothing calls, and any ops outside a function."""
-    text = module.operation.get_asm(large_elements_limit=4)
-    called = set(re.findall(r"call @\"?([\w.$-]+)", text))
+    called = set(_callees(module.operation))
     return [op for op in _symbols(module.operation) if symbol_name(op) not in called]
 
 
@@ -136,7 +145,7 @@ class Walk:
         return operands
 
     def _results_of_call(self, op: Any, arguments: list[Value], frame: _Frame) -> list[Value]:
-        name = op.attributes["callee"].value if "callee" in op.attributes else ""
+        name = _callee(op)
         function = self._functions.get(name)
         if function is None or name in frame.functions or not has_body(function):
             return []
