@@ -37,7 +37,7 @@ weights = Stem(False).init(jax.random.key(1), x)
 assert jnp.allclose(Stem(False).apply(weights, x), Stem(True).apply(weights, x), atol=1e-6)
 for mended, backends in ((False, ()), (True, "tflite-int8")):
     table = conformance.check(Stem(mended).apply, weights, x, backends=backends)
-    table.assign(exit_status=table.attrs["exit_status"]).to_json(f"{mended}.json", "records")
+    table.assign(exit_status=table.attrs["exit_status"]).to_json(f"{mended}.json", orient="records")
 """
 POOL = {"layout": "NHWC", "window": 2, "stride": 2}
 

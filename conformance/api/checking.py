@@ -55,7 +55,8 @@ def check_models(
         else:
             alike[layer.model.source, layer.name].append(layer)
 
-    layers, cases = [], {}
+    layers = []
+    cases: dict[str, Case] = {}
     for first, *others in alike.values():
         names = [_name(layer, len(models)) for layer in (first, *others)]
         if first.case is None:

@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from conformance.cli import options
-from conformance.errors import counted
+from conformance.errors import counted, printable
 from conformance.records.settings import Settings
 
 
@@ -71,7 +71,7 @@ def import_(
 ) -> None:
     """Turn the pools, scans and other windows in models into cases."""
     from conformance.api.importing import import_files
-    from conformance.cli.display import printable, say
+    from conformance.cli.display import say
 
     imported = import_files(files, out, options.parse_dims(dim))
     for note in imported.notes:

@@ -79,7 +79,9 @@ def check(
     from conformance.cli.display import Display
 
     with Display() as display:
-        overview = check_models(read_models(models), options.sizes(dim), settings, out, display)
+        overview = check_models(
+            read_models(models), options.parse_dims(dim), settings, out, display
+        )
     _finish(overview)
 
 

@@ -13,6 +13,8 @@ from conformance.suite.document import Node
 from conformance.suite.loader import from_fields
 
 MOST_ELEMENTS = 2**21
+# Kernels choose their code by the number of channels, so those are kept for longer.
+_MOST_WITHOUT_A_BATCH = 2**23
 
 
 def fitted_case(found: Found, sizes: Sizes, name: str, place: str) -> Case:
@@ -37,7 +39,8 @@ def _cut_down(found: Found) -> None:
     shape = list(original)
     for axis in range(len(shape)):
         is_idle = axis not in layer.window.moving_axes
-        while is_idle and shape[axis] > 1 and math.prod(shape) > MOST_ELEMENTS:
+        most = _MOST_WITHOUT_A_BATCH if axis else MOST_ELEMENTS
+        while is_idle and shape[axis] > 1 and math.prod(shape) > most:
             shape[axis] //= 2
     if shape != original:
         found.fields["shape"] = shape

@@ -43,6 +43,7 @@ class Found:
     inputs: dict[int, Array] = field(default_factory=dict)  # by operand
     expected: dict[int, Array] = field(default_factory=dict)  # by result
     obstacle: str = ""
+    op: str = ""  # in a TFLite model, its opcode
     notes: list[str] = field(default_factory=list)
     guessed_axes: list[int] = field(default_factory=list)  # neither the model nor the user says
 

@@ -61,6 +61,7 @@ class ModelLayer:
     model: Model
     case: Case | None  # equal layers share one
     obstacle: str = ""  # why it has no case
+    op: str = ""  # in a TFLite model, its opcode
 
 
 @dataclass
@@ -100,7 +101,7 @@ class Imported:
                 self._leave_out(name, model, str(error))
                 continue
             self._add_case(case, found)
-            self.layers.append(ModelLayer(name, model, self.cases[case.id]))
+            self.layers.append(ModelLayer(name, model, self.cases[case.id], op=found.op))
 
     def _leave_out(self, name: str, model: Model, obstacle: str) -> None:
         self.layers.append(ModelLayer(name, model, None, obstacle))

@@ -38,7 +38,9 @@ def _find(content: bytes, sizes: Sizes) -> Finds:
         shapes = {} if number else _bound_shapes(content, model, sizes)
         for op in Graph(content, number, shapes).operators:
             if WINDOW_LIKE.search(op.opcode):
-                op.result.layer = found = Found(text_of(op.output.Name()) or op.opcode)
+                op.result.layer = found = Found(
+                    text_of(op.output.Name()) or op.opcode, op=op.opcode
+                )
                 windows.append(op.result)
                 try:
                     describe(op, model, sizes, found)

@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 
 from conformance.errors import printable
-from conformance.report.layers import LayerTable, Remark, Safety, title_of
-
-_LAYERS_NAMED = 3
+from conformance.report.layers import LayerTable, title_of
 
 
 def _grid(table: LayerTable) -> Iterator[str]:
@@ -19,25 +17,10 @@ def _grid(table: LayerTable) -> Iterator[str]:
         yield "  ".join(text.ljust(width) for text, width in zip(row, widths, strict=True)).rstrip()
 
 
-def _explanation(remark: Remark) -> Iterator[str]:
-    yield remark.text
-    if fault := remark.fault:
-        yield f"Known fault {fault.rule}: {fault.reason}"
-        if fault.workaround:
-            yield f"Workaround: {fault.workaround}"
-        yield f"Fixed in {fault.fixed_in}." if fault.fixed_in else "No release is known to fix it."
-
-
 def layers_as_text(table: LayerTable) -> str:
     lines = list(_grid(table))
-    for target, safety, remark, layers in table.remarks():
-        names = [name for layer in layers for name in layer.names]
-        where = ", ".join(names[:_LAYERS_NAMED])
-        if len(names) > _LAYERS_NAMED:
-            where += f" and {len(names) - _LAYERS_NAMED} more"
-        heading = "Caution" if safety == Safety.SAFE else safety.capitalize()
-        lines += ["", f"{heading} on {target}: {where}"]
-        lines += [f"  {line}" for line in _explanation(remark)]
+    for explanation in table.explanations():
+        lines += ["", explanation.heading, *(f"  {line}" for line in explanation.lines)]
     if table.check.notes:
         lines += ["", *(f"Note: {note}" for note in table.check.notes)]
     return printable("\n".join(lines))

@@ -1,13 +1,14 @@
 """The answer of `check`: a verdict for each layer of a model on each route."""
 
-from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from conformance.records.checked import Check, CheckedLayer, KnownFault
 from conformance.records.row import Row, Stage
 from conformance.spec.verdict import Status
+
+_LAYERS_NAMED = 3
 
 
 class Safety(StrEnum):
@@ -37,6 +38,39 @@ class Cell:
     def label(self) -> str:
         has_caution = self.safety == Safety.SAFE and self.remarks
         return "safe, with a caution" if has_caution else str(self.safety)
+
+
+@dataclass
+class Explanation:
+    """A remark, with every route and layer that it was made of. Both are sets that keep order."""
+
+    safety: Safety
+    remark: Remark
+    targets: dict[str, None] = field(default_factory=dict)
+    layers: dict[str, None] = field(default_factory=dict)
+
+    @property
+    def heading(self) -> str:
+        verdict = "Caution" if self.safety == Safety.SAFE else self.safety.capitalize()
+        where = ", ".join(list(self.layers)[:_LAYERS_NAMED])
+        if len(self.layers) > _LAYERS_NAMED:
+            where += f" and {len(self.layers) - _LAYERS_NAMED} more"
+        return f"{verdict} on {', '.join(self.targets)}: {where}"
+
+    @property
+    def lines(self) -> list[str]:
+        fault = self.remark.fault
+        if not fault:
+            return [self.remark.text]
+        lines = [] if self.remark.is_caution else [self.remark.text]
+        lines.append(f"{fault.reason} (known fault {fault.rule})")
+        if fault.workaround:
+            lines.append(f"Workaround: {fault.workaround}")
+        if fault.fixed_in:
+            lines.append(f"Fixed in {fault.fixed_in}.")
+        elif not self.remark.is_caution:
+            lines.append("No release is known to fix it.")
+        return lines
 
 
 def title_of(layer: CheckedLayer) -> str:
@@ -90,18 +124,18 @@ class LayerTable:
                 if cell := self.cell(layer, target):
                     yield layer, target, cell
 
-    def remarks(self) -> list[tuple[str, Safety, Remark, list[CheckedLayer]]]:
-        """Each distinct remark with its route and layers; the worst first, and cautions last."""
-        first: dict[object, tuple[str, Safety, Remark]] = {}
-        layers: dict[object, list[CheckedLayer]] = defaultdict(list)
+    def explanations(self) -> list[Explanation]:
+        """One for each distinct remark. The worst come first, and cautions last."""
+        found: dict[object, Explanation] = {}
         for layer, target, cell in self.cells():
             for remark in cell.remarks if not layer.obstacle else ():
                 safety = Safety.SAFE if remark.is_caution else cell.safety
-                key = target, safety, remark.fault or remark.text
-                first.setdefault(key, (target, safety, remark))
-                layers[key].append(layer)
-        found = [(*first[key], layers[key]) for key in first]
-        return sorted(found, key=lambda entry: list(Safety).index(entry[1]))
+                fault = remark.fault
+                cause = (fault.rule, fault.fixed_in) if fault else (target, remark.text)
+                explanation = found.setdefault((safety, cause), Explanation(safety, remark))
+                explanation.targets[target] = None
+                explanation.layers.update(dict.fromkeys(layer.names))
+        return sorted(found.values(), key=lambda each: list(Safety).index(each.safety))
 
     def unchecked(self) -> list[str]:
         """A line for each layer that no route ran, or that a named route left out."""

@@ -33,6 +33,8 @@ class PaddingAs(StrEnum):
 
 def before_ceil_mode(axis: Axis, counts_padding: bool = False) -> Axis | None:
     """An axis that `ceil_mode` turns into this one; evenly padded, if that is possible."""
+    if (axis.windows - 1) * axis.stride - axis.low >= axis.size:
+        return None  # it would drop that window, which starts past the input
     highs = [axis.high - axis.overhang]
     if not counts_padding and not axis.overhang:  # nothing tells what was added, so any will do
         highs = [axis.low, 0, axis.high - 1, axis.high]
