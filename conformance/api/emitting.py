@@ -14,7 +14,6 @@ from conformance.backends.standalone import standalone_program
 from conformance.errors import InputError
 from conformance.generators.program import Unsupported
 from conformance.records.json_files import decode, encode
-from conformance.spec.judge import Oracle
 from conformance.spec.layer import Layer
 from conformance.suite.case import Case
 from conformance.suite.writer import case_fields, file_stem, to_yaml
@@ -49,7 +48,7 @@ def emit(
 
 
 def _arrays(case: Case) -> Iterator[tuple[str, bytes]]:
-    expected = Oracle(case.op, case.inputs()).reference if isinstance(case.op, Layer) else []
+    expected = case.oracle().reference if isinstance(case.op, Layer) else []
     for prefix, arrays in (("input", case.arguments()), ("expected", expected)):
         for n, array in enumerate(arrays):
             content = io.BytesIO()

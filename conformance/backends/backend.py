@@ -1,12 +1,12 @@
 """A backend: a route, as the user has chosen it for a run."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from conformance.backends.route import Options, Route
 from conformance.generators.program import Program, Unsupported
 from conformance.spec.conditions import Condition, first_reason
-from conformance.spec.op import Op
+from conformance.spec.op import Op, valid_layer
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,7 +70,17 @@ class Backend:
         return self.route.generator.generate(op)
 
     def may_batch(self, op: Op) -> bool:
-        return not _holds(self.route.unbatched, op)
+        layer = valid_layer(op)
+        return not (layer.dynamic or layer.sharding or _holds(self.route.unbatched, op))
+
+    def set_up_for(self, op: Op) -> "Backend":
+        """A sharded op gets workers with its number of devices, so that no other op sees those."""
+        sharding = valid_layer(op).sharding
+        if not sharding:
+            return self
+        spec = f"{self.choice.spec},devices={sharding.devices}"
+        options = {**self.choice.options, "devices": sharding.devices}
+        return Backend(self.route, replace(self.choice, spec=spec, options=options))
 
     def runs(self, op: Op) -> bool:
         return not _holds(self.route.verifies_only, op)

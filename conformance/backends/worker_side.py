@@ -24,11 +24,15 @@ class BadResultError(Exception):
     """The backend ran without complaint, but gave nothing that could be judged."""
 
 
-def main_of(program: str) -> Any:
-    """The function `main` of a program that is Python source."""
+def defined_by(program: str) -> dict[str, Any]:
+    """What a program that is Python source defines, by name."""
     namespace: dict[str, Any] = {}
     exec(program, namespace)
-    return namespace["main"]
+    return namespace
+
+
+def main_of(program: str) -> Any:
+    return defined_by(program)["main"]
 
 
 def with_route(run: Run, route: str) -> Run:

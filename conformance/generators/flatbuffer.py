@@ -1,6 +1,6 @@
 """Writing a .tflite file with the schema's generated classes."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple
@@ -96,6 +96,7 @@ class Graph:
     inputs: list[int] = field(default_factory=list)
     outputs: list[int] = field(default_factory=list)
     route: list[str] = field(default_factory=list)
+    has_dynamic_input: bool = False
     quantized: dict[str, Quantization] = field(default_factory=dict)  # all tensors of these types
 
     def tensor(self, shape: Sequence[int], dtype: str, buffer: int = 0) -> int:
@@ -114,8 +115,12 @@ class Graph:
         self.types.append(Tensor(tuple(shape), dtype))
         return len(self.tensors) - 1
 
-    def input(self, shape: Sequence[int], dtype: str) -> int:
+    def input(self, shape: Sequence[int], dtype: str, dynamic: Collection[int] = ()) -> int:
         self.inputs.append(self.tensor(shape, dtype))
+        if dynamic:
+            signature = [-1 if at in dynamic else size for at, size in enumerate(shape)]
+            self.tensors[-1].fields["ShapeSignature"] = _indices(signature)
+            self.has_dynamic_input = True
         return self.inputs[-1]
 
     def constant(self, array: Array) -> int:

@@ -24,7 +24,9 @@ CALL = Generator(
     _write,
     cannot_express={
         "signature or no_window or misshapen_padding or C13": "its arguments cannot say this",
-        "mean or quantized": "its arguments describe the bare op",
+        "mean or quantized or before or derivative or dynamic or sharded": (
+            "its arguments describe the bare op"
+        ),
         "select_ge or select_le": "a function is not given this reducer",
     },
 )

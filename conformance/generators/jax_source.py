@@ -1,120 +1,177 @@
-"""Python source for `jax.lax.reduce_window`."""
+"""A layer as a JAX program: a chain of functions, each of which calls the one before it."""
 
+from collections.abc import Callable
 from functools import partial
 
+import numpy as np
+
+from conformance.generators.jax_window import names_of, window_function
 from conformance.generators.program import NEEDS_A_VERIFIER, Generator, Program
-from conformance.generators.python_text import python_array, python_dtype, python_imports
+from conformance.generators.python_text import (
+    python_array,
+    python_dtype,
+    python_imports,
+    python_tuple,
+)
+from conformance.spec.before import Stage
+from conformance.spec.derivative import Derivative
+from conformance.spec.dtypes import DType
 from conformance.spec.layer import Layer
 from conformance.spec.op import Op, valid_layer
+from conformance.spec.other_sizes import other_shapes
+from conformance.spec.steps import Broadcast, Convert, Pad, Reshape, Reverse, Slice, Transpose
 
-_FUNCTIONS = {
-    "add": "lax.add",
-    "mul": "lax.mul",
-    "min": "lax.min",
-    "max": "lax.max",
-    "and": "lax.bitwise_and",
-    "or": "lax.bitwise_or",
-    "logaddexp": "jax.numpy.logaddexp",
-}
-_COMPARISONS = {"GT": ">", "LT": "<", "GE": ">=", "LE": "<="}
-# Lane 0 holds other data, so that a leak between lanes shows.
-_VMAP = """
-
-def main({parameters}):
-    lanes = [jax.numpy.stack([jax.numpy.flip(x), x]) for x in [{inputs}]]
-    results = jax.vmap(lambda {inputs}: one_lane({parameters}))(*lanes)
-    return [result[1] for result in results]
-"""
+# Gives the body of a function, from the op and the name of the function that it calls.
+Wrapper = Callable[[Op, str], list[str]]
 
 
-def _computation(layer: Layer) -> str:
-    reducers = [operand.reducer for operand in layer.operands]
-    if layer.joint:
-        test = f"a[0] {_COMPARISONS[reducers[0].compare]} b[0]"
-        if reducers[0].indexed:
-            test = f"({test}) | (a[0] == b[0]) & (a[1] < b[1])"
-        return f"lambda a, b: [lax.select({test}, *pair) for pair in zip(a, b)]"
-    calls = (f"{_FUNCTIONS[r.name]}(a[{n}], b[{n}])" for n, r in enumerate(reducers))
-    return f"lambda a, b: [{', '.join(calls)}]"
+def _listed(*names: list[str]) -> str:
+    return ", ".join(name for group in names for name in group)
 
 
-def _keywords(op: Op) -> list[str]:
-    attributes, omitted = op.attributes, op.form.omitted
-    keywords = []
-    if "window_dimensions" not in omitted:
-        keywords.append(f"window_dimensions={attributes.window_dimensions}")
-    # Old releases have no default for these two.
-    keywords += [f"window_strides={attributes.window_strides}", f"padding={attributes.padding}"]
-    if "base_dilations" not in omitted:
-        keywords.append(f"base_dilation={attributes.base_dilations}")
-    if "window_dilations" not in omitted:
-        keywords.append(f"window_dilation={attributes.window_dilations}")
-    return keywords
+def _dtype(dtype: DType) -> str:
+    return python_dtype(np.zeros((), dtype.numpy))
 
 
-def _function(name: str, op: Op) -> tuple[str, str, str]:
-    """The bare op as a function; and its parameters, and those of them that are inputs."""
-    layer, signature = valid_layer(op), op.signature
-    inputs = [f"x{n}" for n in range(len(signature.inputs))]
-    if op.takes_inits:
-        inits = [f"init{n}" for n in range(len(signature.inits))]
-        parameters = ", ".join(inputs + inits)
-    else:
-        inits = [python_array(operand.init_array) for operand in layer.operands]
-        parameters = ", ".join(inputs)
+def _directions(layer: Layer) -> list[str]:
+    if layer.derivative == Derivative.VJP:
+        return ["cotangent"]
+    return [f"tangent{n}" for n in layer.differentiated] if layer.derivative else []
 
-    # JAX picks its sum, min and max primitives only for a bare array and a bare function.
-    bare = len(inputs) == len(inits) == len(layer.operands) == 1
-    if bare:
-        arguments = [inputs[0], inits[0], _FUNCTIONS[layer.operands[0].reducer.name]]
-    else:
-        arguments = [f"[{', '.join(inputs)}]", f"[{', '.join(inits)}]", _computation(layer)]
-    lines = [
-        f"def {name}({parameters}):",
-        "    result = lax.reduce_window(",
-        *(f"        {argument}," for argument in arguments + _keywords(op)),
-        "    )",
-        "    return [result]" if bare else "    return result",
+
+def _step(stage: Stage, x: str, dtype: DType) -> str:
+    step = stage.step
+    moved = zip(stage.dynamic, stage.dynamic_after, strict=True)
+    sizes = {after: f"{x}.shape[{at}]" for at, after in moved}
+    match step:
+        case Pad(edges, interior):
+            config = [(*pair, gap) for pair, gap in zip(edges, interior, strict=True)]
+            return f"lax.pad({x}, {python_array(step.fill(dtype))}, {config})"
+        case Slice(start, limit, strides):
+            ends = {at: f"{size} - {stage.shape[at] - limit[at]}" for at, size in sizes.items()}
+            return f"lax.slice({x}, {start}, {python_tuple(limit, ends)}, {strides})"
+        case Transpose(permutation):
+            return f"lax.transpose({x}, {permutation})"
+        case Reverse(axes):
+            return f"lax.rev({x}, {axes})"
+        case Reshape(shape):
+            return f"lax.reshape({x}, {python_tuple(shape, sizes)})"
+        case Broadcast(shape, dimensions):
+            return f"lax.broadcast_in_dim({x}, {python_tuple(shape, sizes)}, {dimensions})"
+    assert isinstance(step, Convert)
+    return f"lax.convert_element_type({x}, {_dtype(step.target)})"
+
+
+def _steps(op: Op, inner: str) -> list[str]:
+    layer, (inputs, inits), lines = valid_layer(op), names_of(op), []
+    for x, (dtype, _) in zip(inputs, layer.input_types, strict=True):
+        for stage in layer.before.stages(layer.dynamic):
+            lines.append(f"{x} = {_step(stage, x, dtype)}")
+            if isinstance(stage.step, Convert):
+                dtype = stage.step.target
+    return [*lines, f"return {inner}({_listed(inputs, inits)})"]
+
+
+def _derivative(op: Op, inner: str) -> list[str]:
+    layer, (inputs, _) = valid_layer(op), names_of(op)
+    if layer.derivative == Derivative.VJP:
+        return [f"_, pull_back = jax.vjp({inner}, x0)", "return list(pull_back([cotangent]))"]
+    varied = _listed([inputs[n] for n in layer.differentiated])
+    function = (
+        inner if varied == _listed(inputs) else f"lambda {varied}: {inner}({_listed(inputs)})"
+    )
+    return [
+        f"_, tangents = jax.jvp({function}, [{varied}], [{_listed(_directions(layer))}])",
+        f"return [{_listed([f'tangents[{n}]' for n in layer.differentiated])}]",
     ]
-    return "\n".join(lines) + "\n", parameters, ", ".join(inputs)
 
 
-def _mean_function(name: str, layer: Layer) -> str:
-    """As Flax and Keras write it, since the TFLite converter matches on that."""
-    assert layer.mean
-    total, counting = layer.summing_layers
-    dtype, wide = layer.operands[0].dtype, python_dtype(total.operands[0].init_array)
-    functions = [_function("total", total)[0]]
-    divisor = str(layer.window.size)
-    if not layer.mean.has_one_divisor(layer.window):
-        functions.append(_function("count", counting)[0])
-        divisor = f"count(jax.numpy.ones({counting.input_shape}, {wide}))[0]"
-    if dtype.inexact:
-        body = [f"return [total(x0)[0] / {divisor}]"]
-    else:
-        body = [
-            f"centred = total(x0.astype({wide}) - {layer.zero_point})[0]",
-            f"divisor = jax.numpy.maximum({divisor}, 1)",
-            "nearest = (2 * centred + divisor) // (2 * divisor)",
-            f"return [(nearest + {layer.zero_point}).astype({dtype.name!r})]",
-        ]
-    lines = [f"def {name}(x0):", *(f"    {line}" for line in body)]
-    return "\n\n".join([*functions, "\n".join(lines) + "\n"])
+def _vmap(op: Op, inner: str) -> list[str]:
+    """Lane 0 holds other data, so that a leak between lanes shows."""
+    (inputs, inits), directions = names_of(op), _directions(valid_layer(op))
+    arrays, parameters = _listed(inputs, directions), _listed(inputs, inits, directions)
+    return [
+        f"lanes = [jax.numpy.stack([jax.numpy.flip(x), x]) for x in [{arrays}]]",
+        f"results = jax.vmap(lambda {arrays}: {inner}({parameters}))(*lanes)",
+        "return [result[1] for result in results]",
+    ]
+
+
+def _split_arguments(op: Op) -> list[str]:
+    """A cotangent has the result's shape, and is left to the compiler."""
+    layer, (inputs, _) = valid_layer(op), names_of(op)
+    return inputs + _directions(layer) if layer.derivative == Derivative.JVP else inputs
+
+
+def _sharded(op: Op, inner: str) -> list[str]:
+    lines = [f"{x} = lax.with_sharding_constraint({x}, split())" for x in _split_arguments(op)]
+    return [*lines, f"return {inner}({_listed(*names_of(op), _directions(valid_layer(op)))})"]
+
+
+def _placement(op: Op) -> str:
+    layer = valid_layer(op)
+    assert layer.sharding
+    axis, devices = layer.sharding.axis, layer.sharding.devices
+    # An argument can arrive split only in equal shards. Any other is split inside the program.
+    is_even = all(s[axis] % devices == 0 for s in (layer.input_shape, *other_shapes(layer)))
+    arriving = len(_split_arguments(op)) if is_even else 0
+    spec = _listed(["None"] * axis, ['"devices"'])
+    return (
+        f"ARRIVING_SPLIT = {arriving}  # of the first arguments\n\n\n"
+        "def split():\n"
+        f'    mesh = jax.sharding.Mesh(np.array(jax.devices()[:{devices}]), ["devices"])\n'
+        f"    return jax.sharding.NamedSharding(mesh, jax.sharding.PartitionSpec({spec}))\n"
+    )
+
+
+def _symbolic_arguments(layer: Layer, value_function: str) -> str:
+    shapes = [layer.input_shape, *other_shapes(layer)]
+    constraints = [f"size{at} >= {min(shape[at] for shape in shapes)}" for at in layer.dynamic]
+    sizes = python_tuple(layer.input_shape, {at: f"size{at}" for at in layer.dynamic})
+    types = layer.argument_types
+    shaped = [f"({'shape' if each.shape else ()}, {_dtype(each.dtype)})" for each in types]
+    result = "arguments"
+    if layer.derivative == Derivative.VJP:  # the cotangent has the shape of the layer's value
+        shaped, result = shaped[:1], f"arguments + jax.eval_shape({value_function}, *arguments)"
+    return (
+        f"CONSTRAINTS = {constraints}\n\n\n"
+        "def symbolic_arguments():\n"
+        f'    shape = jax.export.symbolic_shape("{sizes}", constraints=CONSTRAINTS)\n'
+        f"    arguments = [jax.ShapeDtypeStruct(*each) for each in [{_listed(shaped)}]]\n"
+        f"    return {result}\n"
+    )
 
 
 def _write(op: Op, vmap: bool = False) -> Program:
-    name, layer = "one_lane" if vmap else "main", valid_layer(op)
-    if layer.mean:
-        source, parameters, inputs = _mean_function(name, layer), "x0", "x0"
-        route = "lax.reduce_window > divide"
-    else:
-        source, parameters, inputs = _function(name, op)
-        route = "lax.reduce_window"
+    layer = valid_layer(op)
+    wrappers: dict[str, Wrapper] = {}
+    route = [step.key for step in layer.before.steps]
+    route += ["lax.reduce_window", "divide"] if layer.mean else ["lax.reduce_window"]
+    if layer.steps:
+        wrappers["forward"] = _steps
+    if layer.derivative:
+        wrappers["derivative"] = _derivative
+        route.insert(0, f"jax.{layer.derivative}")
     if vmap:
-        source += _VMAP.format(parameters=parameters, inputs=inputs)
-        route = f"vmap > {route}"
+        wrappers["in_lanes"] = _vmap
+        route.insert(0, "vmap")
+    if layer.sharding:
+        wrappers["sharded"] = _sharded
+        route.insert(0, f"{layer.sharding.devices} devices")
+
+    names = [*["window", *wrappers][:-1], "main"]
+    functions = [window_function(names[0], op)]
+    for inner, name, wrapper in zip(names, names[1:], wrappers.values(), strict=False):
+        directions = [] if wrapper is _steps else _directions(layer)
+        body = "".join(f"    {line}\n" for line in wrapper(op, inner))
+        functions.append(f"def {name}({_listed(*names_of(op), directions)}):\n{body}")
+    if layer.sharding:
+        functions.append(_placement(op))
+    if layer.dynamic:
+        functions.append(_symbolic_arguments(layer, "forward" if layer.steps else "window"))
+    source = "\n\n".join(functions)
     imports = f"import jax\n{python_imports(source)}from jax import lax\n\n\n"
-    return Program(imports + source, ".py", route)
+    return Program(imports + source, ".py", " > ".join(route))
 
 
 _CANNOT_EXPRESS = NEEDS_A_VERIFIER | {

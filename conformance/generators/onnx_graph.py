@@ -1,6 +1,6 @@
 """Writing an ONNX model, node by node."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from functools import cache
 from typing import Any
 
@@ -26,6 +26,11 @@ def element_type(dtype: DType) -> int:
     return int(_onnx().helper.np_dtype_to_tensor_dtype(dtype.numpy))
 
 
+def _value_info(name: str, tensor: TensorType, dynamic: Collection[int]) -> Any:
+    sizes = [f"{name}_{at}" if at in dynamic else n for at, n in enumerate(tensor.shape)]
+    return _onnx().helper.make_tensor_value_info(name, element_type(tensor.dtype), sizes)
+
+
 class Graph:
     def __init__(self) -> None:
         self.route: list[str] = []
@@ -37,9 +42,9 @@ class Graph:
     def needs_opset(self, opset: int) -> None:
         self._opset = max(self._opset, opset)
 
-    def input(self, dtype: DType, shape: Sequence[int]) -> str:
+    def input(self, tensor: TensorType, dynamic: Collection[int]) -> str:
         name = f"x{len(self._inputs)}"
-        self._inputs.append(_onnx().helper.make_tensor_value_info(name, element_type(dtype), shape))
+        self._inputs.append(_value_info(name, tensor, dynamic))
         return name
 
     def constant(self, array: Array) -> str:
@@ -54,9 +59,8 @@ class Graph:
         self.route.append(op)
         return name
 
-    def to_bytes(self, result: str, result_type: TensorType) -> bytes:
-        helper, (dtype, shape) = _onnx().helper, result_type
-        output = helper.make_tensor_value_info(result, element_type(dtype), shape)
+    def to_bytes(self, result: str, result_type: TensorType, dynamic: Collection[int]) -> bytes:
+        helper, output = _onnx().helper, _value_info(result, result_type, dynamic)
         graph = helper.make_graph(self._nodes, "layer", self._inputs, [output], self._constants)
         opsets = [helper.make_opsetid("", self._opset)]
         model = helper.make_model(

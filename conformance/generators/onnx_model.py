@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from conformance.generators.composing import CANNOT_COMPOSE
 from conformance.generators.onnx_graph import Graph
+from conformance.generators.onnx_steps import input_after_steps
 from conformance.generators.program import Generator, Program
 from conformance.spec.features import op_features
 from conformance.spec.layer import Layer
@@ -33,10 +35,16 @@ def _pads(axes: Sequence[Axis]) -> list[int]:
     return [axis.low for axis in axes] + [axis.high for axis in axes]
 
 
+def _has_dynamic_spatial_axis(layer: Layer) -> bool:
+    channels = 1 if "channels_first" in op_features(layer) else layer.window.rank - 1
+    return not set(layer.dynamic_at_the_window) <= {0, channels}
+
+
 def _pool(graph: Graph, layer: Layer, data: str, axes: Sequence[Axis]) -> str:
     """`data` has its channels first, and `axes` are the spatial ones."""
     name, padding_as = "AveragePool" if layer.mean else "MaxPool", layer.form.padding_as
-    if all(axis == Axis(axis.size, axis.size) for axis in axes) and "float" in op_features(layer):
+    is_global = all(axis == Axis(axis.size, axis.size) for axis in axes)
+    if is_global and layer.operands[0].dtype.inexact and not _has_dynamic_spatial_axis(layer):
         return graph.apply(f"Global{name}", data)
 
     attributes: dict[str, object] = {
@@ -93,7 +101,7 @@ def _quantized_pool(graph: Graph, layer: Layer, data: str) -> str:
 def _write(op: Op) -> Program:
     layer, graph = valid_layer(op), Graph()
     dtype = layer.operands[0].dtype
-    data = graph.input(*layer.input_types[0])
+    data = input_after_steps(graph, layer)
     if layer.reducer_names == ("add",):
         result = _scan(graph, layer, data)
     elif layer.quantization or (layer.mean and not dtype.inexact):
@@ -102,13 +110,18 @@ def _write(op: Op) -> Program:
         if dtype.name == "bfloat16":
             graph.needs_opset(_BFLOAT16_POOLS)
         result = _pool_in_any_layout(graph, layer, data)
-    return Program(graph.to_bytes(result, layer.result_types[0]), ".onnx", " > ".join(graph.route))
+    model = graph.to_bytes(result, layer.result_types[0], layer.dynamic_at_the_window)
+    return Program(model, ".onnx", " > ".join(graph.route))
 
 
 _ONLY_THE_IDENTITY = "ONNX's pools and CumSum take one operand, and no init or accumulator"
 MODEL = Generator(
     _write,
     cannot_express={
+        **CANNOT_COMPOSE,
+        "derivative": "ONNX's pools and CumSum have no derivatives",
+        "interior_pad": "ONNX's Pad has no interior",
+        "dynamic_window, add": "CumSum's window would grow with the input",
         "invalid or signature": "ONNX's pools and CumSum have other constraints",
         "not max, not mean, not add": "ONNX's pools and CumSum have no such reducer",
         "several_operands or accumulator or custom_init": _ONLY_THE_IDENTITY,

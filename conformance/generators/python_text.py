@@ -1,6 +1,7 @@
 """Numbers and arrays as Python source."""
 
 import math
+from collections.abc import Mapping, Sequence
 
 from conformance.spec.dtypes import Array
 
@@ -11,6 +12,12 @@ def python_number(number: object) -> str:
     if isinstance(number, float) and not math.isfinite(number):
         return str(number).replace("inf", "np.inf").replace("nan", "np.nan")
     return repr(number)
+
+
+def python_tuple(numbers: Sequence[int], expressions: Mapping[int, str]) -> str:
+    """The numbers, with an expression in place of some."""
+    words = [expressions.get(at, str(number)) for at, number in enumerate(numbers)]
+    return f"({words[0]},)" if len(words) == 1 else f"({', '.join(words)})"
 
 
 def python_dtype(array: Array) -> str:

@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from conformance.generators.composing import CANNOT_COMPOSE, write_composed
 from conformance.generators.flatbuffer import Graph, Model, Table, schema
-from conformance.generators.mean_ops import write_mean
 from conformance.generators.program import NEEDS_A_VERIFIER, Generator, Program
-from conformance.spec.dtypes import Array, DType
+from conformance.generators.tflite_steps import apply_step, inputs_after_steps, int64, with_edges
+from conformance.spec.before import Stage
+from conformance.spec.dtypes import DType
 from conformance.spec.layer import InitAs, Layer
 from conformance.spec.op import Op, valid_layer
-from conformance.spec.window import Shape
 
 
 class Function(NamedTuple):
@@ -30,6 +31,7 @@ FUNCTIONS = {
     "or": Function("ANY", "LOGICAL_OR"),
 }
 _BITWISE = {"and": "STABLEHLO_AND", "or": "STABLEHLO_OR"}  # the LOGICAL ops are for bool alone
+_NO_PICKS = "TFLite has no select_and_scatter, and no window on several operands"
 _ELEMENTWISE = {
     "add": ("ADD", "AddOptions"),
     "subtract": ("SUB", "SubOptions"),
@@ -39,60 +41,18 @@ _ELEMENTWISE = {
 }
 
 
-def _int64(values: Sequence[object]) -> Array:
-    return np.array(values, np.int64).reshape(-1)
-
-
-def _edges(graph: Graph, op: Op, data: int, init: int, dtype: str) -> int:
-    """Base dilation, padding and cropping, which the builtin lacks, as TFLite's own ops."""
-
-    def int32(values: Sequence[object]) -> int:
-        return graph.constant(np.array(values, np.int32))
-
-    window = valid_layer(op).window
-    axes = window.axes
-    if window.has_holes:
-        inputs = [data, int32(window.attributes.base_dilations), init]
-        data = graph.apply(
-            "DILATE", inputs, [a.dilated for a in axes], dtype, Table("DilateOptions", {})
-        )
-    grown = [a.dilated + max(0, a.low) + max(0, a.high) for a in axes]
-    starts = [min(size, max(0, -axis.low)) for axis, size in zip(axes, grown, strict=True)]
-    final = [max(0, axis.padded) for axis in axes]
-    pads = [(max(0, axis.low), max(0, axis.high)) for axis in axes]
-    beyond_padv2_and_slice = dtype == "float64" or window.rank > 5
-    if window.pads_or_crops and beyond_padv2_and_slice:
-        lows = [low - start for (low, _), start in zip(pads, starts, strict=True)]
-        highs = [size - a.dilated - low for a, size, low in zip(axes, final, lows, strict=True)]
-        edges = {
-            "EdgePaddingLow": lows,
-            "EdgePaddingHigh": highs,
-            "InteriorPadding": [0] * len(axes),
-        }
-        options = Table("StablehloPadOptions", {key: _int64(v) for key, v in edges.items()})
-        return graph.apply("STABLEHLO_PAD", [data, init], final, dtype, options)
-    if np.any(pads):
-        data = graph.apply(
-            "PADV2", [data, int32(pads), init], grown, dtype, Table("PadV2Options", {})
-        )
-    if final != grown:
-        inputs = [data, int32(starts), int32(final)]
-        data = graph.apply("SLICE", inputs, final, dtype, Table("SliceOptions", {}))
-    return data
-
-
 def _builtin(graph: Graph, op: Op, n: int, data: int, init: int) -> int:
     layer, attributes = valid_layer(op), op.attributes
     operand, fill = layer.operands[n], init
     if op.form.init_as == InitAs.VECTOR and (layer.window.has_holes or layer.window.pads_or_crops):
         # REDUCE_WINDOW takes an init of shape [1], but DILATE and STABLEHLO_PAD need rank 0.
         fill = graph.constant(operand.init_array.astype(operand.accumulator.numpy))
-    data = _edges(graph, op, data, fill, operand.accumulator.name)
+    data = with_edges(graph, layer.window, data, fill)
     vectors = attributes.window_dimensions, attributes.window_strides, attributes.window_dilations
     function = getattr(schema().ReduceWindowFunction, FUNCTIONS[operand.reducer.name].builtin)
     return graph.apply(
         "REDUCE_WINDOW",
-        [data, init, *(graph.constant(_int64(vector)) for vector in vectors)],
+        [data, init, *(graph.constant(int64(vector)) for vector in vectors)],
         layer.window.output_shape,
         op.signature.results[n].dtype.name,
         Table("ReduceWindowOptions", {"ReduceFunction": function}),
@@ -107,7 +67,7 @@ def _stablehlo(graph: Graph, op: Op, n: int, data: int, init: int) -> int:
     opcode = _BITWISE[reducer] if bitwise else FUNCTIONS[reducer].body
     body.outputs.append(body.apply(opcode, pair, (), dtype))
     fields: dict[str, object] = {
-        key.title().replace("_", ""): _int64(values)
+        key.title().replace("_", ""): int64(values)
         for key, values in op.attributes._asdict().items()
         if key not in op.form.omitted
     }
@@ -131,9 +91,12 @@ class _Ops:
     graph: Graph
     reduce: Reduce
 
-    def filled(self, number: int, dtype: DType, shape: Shape) -> int:
+    def scalar(self, number: int, dtype: DType) -> int:
         with np.errstate(over="ignore"):
-            return self.graph.constant(np.full(shape, number).astype(dtype.numpy))
+            return self.graph.constant(np.array(number).astype(dtype.numpy))
+
+    def step(self, stage: Stage, value: int) -> int:
+        return apply_step(self.graph, stage, value)
 
     def convert(self, value: int, dtype: DType) -> int:
         shape, current = self.graph.types[value]
@@ -148,12 +111,18 @@ class _Ops:
     def window(self, layer: Layer, data: int) -> int:
         return self.operand(layer, 0, data, self.graph.constant(layer.operands[0].init_array))
 
-    def counts(self, layer: Layer) -> int:
+    def counts(self, layer: Layer, data: int) -> int:
         """A constant, as converters fold the window over ones."""
         assert layer.mean
-        total, _ = layer.summing_layers
-        divisors = layer.mean.divisors(layer.window).reshape(layer.result_shape)
-        return self.graph.constant(divisors.astype(total.operands[0].accumulator.numpy))
+        _, counting = layer.summing_layers
+        divisors = layer.mean.counts(layer.window)
+        return self.graph.constant(divisors.astype(counting.operands[0].dtype.numpy))
+
+    def follow(self, layer: Layer, inputs: Sequence[int], tangents: Sequence[int]) -> list[int]:
+        raise NotImplementedError(_NO_PICKS)
+
+    def select_and_scatter(self, layer: Layer, data: int, cotangent: int) -> int:
+        raise NotImplementedError(_NO_PICKS)
 
     def operand(self, op: Op, n: int, data: int, init: int) -> int:
         operand = valid_layer(op).operands[n]
@@ -167,10 +136,12 @@ def _write(op: Op, reduce: Reduce) -> Program:
     layer, model = valid_layer(op), Model()
     graph = model.graph()
     ops = _Ops(graph, reduce)
-    inputs = [graph.input(shape, dtype.name) for dtype, shape in layer.input_types]
-    if layer.mean:
-        graph.outputs.append(write_mean(ops, layer, inputs[0]))
+    if layer.mean or layer.derivative:
+        pairs = zip(layer.argument_types, layer.dynamic_in_arguments, strict=True)
+        arguments = [graph.input(shape, dtype.name, dynamic) for (dtype, shape), dynamic in pairs]
+        graph.outputs += write_composed(ops, layer, arguments)
     else:
+        inputs = inputs_after_steps(graph, layer)
         for n, (data, init) in enumerate(zip(inputs, _inits(graph, op), strict=True)):
             graph.outputs.append(ops.operand(op, n, data, init))
     return Program(model.to_bytes(), ".tflite", " > ".join(dict.fromkeys(graph.route)))
@@ -183,7 +154,11 @@ def _inits(graph: Graph, op: Op) -> list[int]:
     return [graph.constant(x.init_array.reshape(shape)) for x in valid_layer(op).operands]
 
 
-_NEITHER_CAN_EXPRESS = NEEDS_A_VERIFIER | {
+_NEITHER_CAN_EXPRESS = {
+    **NEEDS_A_VERIFIER,
+    **CANNOT_COMPOSE,
+    "derivative, not add, not mean": _NO_PICKS,
+    "dynamic_divisor": "our models hold a mean's divisors as a constant",
     "logaddexp or argmax or argmin or select_ge or select_le": "our models have a body of one op",
     "C3, accumulator": "the CAST to the accumulator's type would mend the init",
     "written_body or dynamic_shape": "our models do not state this signature",

@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from conformance.generators.composing import CANNOT_COMPOSE
 from conformance.generators.flatbuffer import Graph, Model, Table, schema
 from conformance.generators.program import Generator, Program
+from conformance.generators.tflite_steps import inputs_after_steps
 from conformance.spec.features import op_features
 from conformance.spec.layer import Layer
 from conformance.spec.op import Op, valid_layer
@@ -22,7 +24,8 @@ def _pool(graph: Graph, layer: Layer, data: int) -> int:
     window, ((dtype, shape),) = layer.window, layer.result_types
     counts_padding = layer.mean is not None and layer.mean.count_include_pad
     # The pools know only SAME and VALID, and never count padding. Converters put a pad in front.
-    pads_itself = window.pads_or_crops and "pool" in op_features(layer) and not counts_padding
+    is_same = "pool" in op_features(layer) and not layer.has_dynamic_window
+    pads_itself = window.pads_or_crops and is_same and not counts_padding
     if window.pads_or_crops and not pads_itself:
         inputs = [data, graph.constant(np.array(window.attributes.padding, np.int32))]
         opcode, options = "PAD", "PadOptions"  # which fills with a real zero
@@ -46,11 +49,11 @@ def _pool(graph: Graph, layer: Layer, data: int) -> int:
 def _write(op: Op) -> Program:
     layer, model = valid_layer(op), Model()
     graph = model.graph()
-    ((dtype, shape),) = layer.input_types
+    dtype = layer.operands[0].dtype
     is_scan = layer.reducer_names == ("add",)
     if dtype.name in QUANTIZED_TYPES and not is_scan:
         graph.quantized[dtype.name] = layer.quantization or Quantization()
-    data = graph.input(shape, dtype.name)
+    (data,) = inputs_after_steps(graph, layer)
     graph.outputs.append(_scan(graph, layer, data) if is_scan else _pool(graph, layer, data))
     return Program(model.to_bytes(), ".tflite", " > ".join(graph.route))
 
@@ -60,6 +63,10 @@ _ONLY_THE_IDENTITY = "TFLite's pools and CUMSUM take one operand, and no init or
 POOL = Generator(
     _write,
     cannot_express={
+        **CANNOT_COMPOSE,
+        "derivative": "TFLite's pools and CUMSUM have no derivatives",
+        "dynamic_window, add": "CUMSUM's window would grow with the input",
+        "dynamic_window, mean, padding, not count_include_pad": "SAME would change with the size",
         "invalid or signature": "TFLite's pools and CUMSUM have other constraints",
         "not max, not mean, not add": _NO_SUCH_OP,
         "several_operands or accumulator or custom_init": _ONLY_THE_IDENTITY,

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from conformance.generators.mlir_text import BODY_OPS
+from conformance.generators.mlir_block import BODY_OPS
 from conformance.spec.dtypes import Array, DType
 
 # ("argument", n) or (op, *operands); a comparison's op is its direction.

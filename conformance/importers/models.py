@@ -15,7 +15,6 @@ from conformance.importers.found import Found, Unreadable
 from conformance.importers.names import layer_name
 from conformance.importers.sizes import Reading, Sizes
 from conformance.spec.dtypes import Array
-from conformance.spec.judge import Oracle
 from conformance.spec.verdict import Status
 from conformance.suite.case import Case
 from conformance.suite.patterns import needs_exact_data
@@ -120,7 +119,7 @@ class Imported:
             self._add_expected(case, found.expected)
 
     def _add_expected(self, case: Case, expected: dict[int, Array]) -> None:
-        oracle = Oracle(case.layer, case.inputs())
+        oracle = case.oracle()
         verdict = oracle.judge([expected.get(n, right) for n, right in enumerate(oracle.reference)])
         if verdict.status == Status.MISMATCH:
             self.left_out.append(

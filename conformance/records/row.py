@@ -1,6 +1,7 @@
 """A row of results.jsonl: what came of one case on one backend."""
 
 from enum import StrEnum
+from typing import Any
 
 from msgspec import Struct
 
@@ -53,6 +54,10 @@ class Row(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     count_include_pad: bool | None = None
     overhang: list[int] | None = None
     quantization: dict[str, float | int] | None = None
+    before: list[dict[str, Any]] | None = None
+    derivative: str | None = None
+    dynamic: list[int] | None = None
+    sharded: dict[str, int] | None = None
 
     excused: bool = False  # `known_issue` keeps this failure from failing the run
     fuzz: bool = False
@@ -65,6 +70,7 @@ class Row(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     signal: str = ""
     stderr: str = ""
     on_valid_twin: bool = False
+    at_shape: list[int] | None = None  # the case works, and fails at this size of its dynamic axes
 
     # How a result is wrong, and its first wrong or divergent element.
     kind: Kind | None = None
@@ -83,6 +89,11 @@ class Row(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     @property
     def what_happened(self) -> str:
         """One line for a person."""
+        resized = f"on the shape {self.at_shape}, " if self.at_shape else ""
+        return resized + self._symptom
+
+    @property
+    def _symptom(self) -> str:
         if not self.expected:
             lines = [main_line(self.detail), main_line(self.stderr)]
             text = ": ".join(line for line in lines if line)[:400]

@@ -52,7 +52,7 @@ class _Answers:
 
     def __init__(self, case: Case, oracle: Oracle, row: Row) -> None:
         if row.in_steps and row.status == Status.MISMATCH:
-            oracle = Oracle(case.layer, case.inputs(), in_steps=True)
+            oracle = case.oracle(in_steps=True)
         self._row, self._oracle = row, oracle
         self._outputs = oracle.reference if row.exact else kept_outputs(row, case)
         self.flagged = _flagged_place(case.layer, row)
@@ -96,7 +96,7 @@ def inspection(case: Case, rows: list[Row]) -> Inspection | None:
     if all(row.index is None for row in rows):
         return None
     layer = case.layer
-    oracle = Oracle(layer, case.inputs())
+    oracle = case.oracle()
     backends = [_Answers(case, oracle, row) for row in rows]
     wrong = {place for backend in backends for place in backend.wrong}
     flagged = [backend.flagged for backend in backends if backend.flagged]

@@ -15,6 +15,7 @@ COLUMNS = (
     *("dtype", "shape", "reducer", "init", *ATTRIBUTES),
     *("operand", "stage", "signal", "stderr", "target", "id", "features", "excused"),
     *("count_include_pad", "overhang", "quantization"),
+    *("before", "derivative", "dynamic", "sharded", "at_shape"),
 )
 _FREE_TEXT = ("case", "backend", "version", "known_issue", "detail", "stderr", "target")
 

@@ -33,4 +33,5 @@ class Attempt:
     signal: str = ""
     stderr: str = ""
     declined: bool = False  # it is the framework itself that does not support the case
+    at_other_sizes: tuple["Attempt", ...] = ()  # of the same program, for a dynamic axis
     on_valid_twin: bool = False  # the case is invalid, and this is what came of it once mended

@@ -5,6 +5,7 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 from typing import Protocol
 
 from conformance.backends.backend import Backend
@@ -144,11 +145,16 @@ class LocalExecutor:
         return not (too_large or killed or failure.ending == Ending.UNSUPPORTED)
 
     def _alone(self, backend: Backend, job: Job, program: Program) -> Attempts:
-        attempts = self._compile_and_run(backend, job, program)
-        for case, attempt in zip(job.cases, attempts, strict=True):
+        sizes = [case.at_each_size() for case in job.cases]
+        every_size = replace(job, cases=list(chain.from_iterable(sizes)))
+        attempts = self._compile_and_run(backend.set_up_for(job.cases[0].op), every_size, program)
+        for case, *resized in sizes:
+            attempt, *others = islice(attempts, 1 + len(resized))
+            attempt = replace(attempt, at_other_sizes=tuple(others))
             if case.invalid and attempt.ending == Ending.RAISED:
                 attempt = self._check_refusal(backend, case, attempt)
             yield case.name, attempt
+        next(attempts, None)  # which gives the worker back
 
     def _compile_and_run(self, backend: Backend, job: Job, program: Program) -> Iterator[Attempt]:
         """An attempt for each case. If the worker dies, a new one takes the rest."""

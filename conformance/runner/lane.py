@@ -8,7 +8,7 @@ from conformance.backends.backend import Backend
 from conformance.errors import StartError, describe_harness_error
 from conformance.records.row import Row
 from conformance.runner.executor import Executor, Job
-from conformance.runner.rows import judge, to_row
+from conformance.runner.rows import judged_row
 from conformance.spec.differences import Kind
 from conformance.suite.case import Case
 
@@ -35,9 +35,8 @@ class Lane:
     def run(self, jobs: list[Job], tolerated: Collection[Kind]) -> Iterator[Result]:
         cases = {case.name: case for job in jobs for case in job.cases}
         for name, attempt in self.executor.execute(self.backend, jobs):
-            case = cases[name]
-            verdict = judge(case, self.backend, attempt, tolerated)
-            yield Result(case, to_row(case, self.backend, self.version or "", attempt, verdict))
+            row = judged_row(cases[name], self.backend, self.version or "", attempt, tolerated)
+            yield Result(cases[name], row)
 
     def run_to_the_end(self, jobs: list[Job], tolerated: Collection[Kind]) -> Iterator[Result]:
         """As `run`, but an error of ours costs only its own case, and makes the run incomplete."""

@@ -4,6 +4,7 @@ import base64
 from collections.abc import Collection
 
 import numpy as np
+from msgspec.structs import replace
 
 from conformance.backends.backend import Backend
 from conformance.errors import InputError
@@ -11,7 +12,6 @@ from conformance.records.row import Death, Row
 from conformance.runner.attempt import Attempt, Ending
 from conformance.spec.differences import Kind
 from conformance.spec.dtypes import Array
-from conformance.spec.judge import Oracle
 from conformance.spec.verdict import Status, Verdict
 from conformance.suite.case import Case
 from conformance.suite.op_fields import full_fields
@@ -20,7 +20,20 @@ from conformance.suite.op_fields import full_fields
 _KEPT_BYTES = {Status.PASS: 1024, Status.DIVERGENT: 4096, Status.MISMATCH: 65536}
 
 
-def judge(case: Case, backend: Backend, attempt: Attempt, tolerated: Collection[Kind]) -> Verdict:
+def judged_row(
+    case: Case, backend: Backend, version: str, attempt: Attempt, tolerated: Collection[Kind]
+) -> Row:
+    """A case with dynamic axes has the row of the first size at which it fails."""
+    verdict = _judge(case, backend, attempt, tolerated)
+    if verdict.status.works and attempt.at_other_sizes:
+        for resized, other in zip(case.at_each_size()[1:], attempt.at_other_sizes, strict=True):
+            if (failure := _judge(resized, backend, other, tolerated)).status.is_failure:
+                row = _to_row(case, backend, version, other, failure)
+                return replace(row, at_shape=list(resized.layer.input_shape), outputs=())
+    return _to_row(case, backend, version, attempt, verdict)
+
+
+def _judge(case: Case, backend: Backend, attempt: Attempt, tolerated: Collection[Kind]) -> Verdict:
     match attempt.ending:
         case Ending.UNSUPPORTED:
             return Verdict(Status.UNSUPPORTED, attempt.detail)
@@ -37,11 +50,10 @@ def judge(case: Case, backend: Backend, attempt: Attempt, tolerated: Collection[
         case Ending.VERIFIED:
             return Verdict(Status.PASS, "verified, not run")
         case Ending.RAN:
-            oracle = Oracle(case.layer, case.inputs(), in_steps=backend.route.calibrated)
-            return oracle.judge(attempt.outputs, tolerated)
+            return case.oracle(in_steps=backend.route.calibrated).judge(attempt.outputs, tolerated)
 
 
-def to_row(case: Case, backend: Backend, version: str, attempt: Attempt, verdict: Verdict) -> Row:
+def _to_row(case: Case, backend: Backend, version: str, attempt: Attempt, verdict: Verdict) -> Row:
     return Row(
         case=case.name,
         id=case.id,
@@ -98,3 +110,8 @@ def kept_outputs(row: Row, case: Case) -> list[Array] | None:
 def blamed_case(case: Case, row: Row) -> Case:
     """The case whose failure a row records."""
     return case.valid_twin() if row.on_valid_twin else case
+
+
+def failing_size(case: Case, row: Row) -> Case:
+    """The case at the size that the row's element and features are about."""
+    return case.resized(row.at_shape) if row.at_shape else case

@@ -18,8 +18,8 @@ class Averaging(Reduction):
         super().__init__(layer, 0, array)
 
     def _choose_bounds(self, layer: Layer, number: int) -> Bounds:
-        operand = layer.operands[number]
-        return bounds_for_mean(operand.dtype, operand.accumulator, layer.zero_point)
+        source = layer.input_types[number].dtype
+        return bounds_for_mean(source, layer.operands[number].accumulator, layer.zero_point)
 
     def _start_and_identity(self, layer: Layer, number: int) -> tuple[Array, Array]:
         zero = np.array([layer.zero_point], self.dtype.numpy)

@@ -4,7 +4,7 @@ Backend limits, known issues, filters, fuzzing, triggers and coverage all speak 
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -12,9 +12,9 @@ import numpy as np
 from conformance.spec.constraints import CONSTRAINTS, violations
 from conformance.spec.dtypes import DTYPES, Array, DType, parts
 from conformance.spec.layer import InitAs, Layer
+from conformance.spec.layer_features import LAYER, PLACEMENT, RARE_LAYER, STEPS, layer_features
 from conformance.spec.op import Op, has_other_accumulator, valid_layer
 from conformance.spec.operand import Operand
-from conformance.spec.padding_as import PaddingAs
 from conformance.spec.reducers import REDUCERS
 from conformance.spec.window import MAX_RANK
 from conformance.spec.window_features import GEOMETRY, RARE_GEOMETRY
@@ -69,15 +69,6 @@ FORM: dict[str, Callable[[Op], bool]] = {
     "init_vector": lambda op: op.form.init_as == InitAs.VECTOR,
     "omitted_attributes": lambda op: bool(op.form.omitted),
 }
-LAYER: dict[str, Callable[[Layer], bool]] = {
-    "quantized": lambda layer: layer.quantization is not None,
-    "zero_point": lambda layer: layer.zero_point != 0,
-    "count_include_pad": lambda layer: layer.mean is not None and layer.mean.count_include_pad,
-    "overhang": lambda layer: any(axis.overhang for axis in layer.window.axes),
-    "same": lambda layer: layer.form.padding_as == PaddingAs.SAME,
-    "same_lower": lambda layer: layer.form.padding_as == PaddingAs.SAME_LOWER,
-    "ceil_mode": lambda layer: layer.form.padding_as == PaddingAs.CEIL_MODE,
-}
 _RARE_FORM: dict[str, Callable[[Op], bool]] = {
     "mixed_floats": _has_mixed_floats,
     "bool_arithmetic": _reduced("bool", "add", "mul"),
@@ -111,8 +102,9 @@ DATA: dict[str, Callable[[Array, DType], Array]] = _INTEGER_DATA | {
 _DATA_BY_FAMILY = {"bool": {}, "integer": _INTEGER_DATA, "float": DATA, "complex": DATA}
 MEASURES: dict[str, Callable[[Layer], int]] = {
     "rank": lambda layer: layer.window.rank,
-    "elements": lambda layer: layer.input_size,
-    "outputs": lambda layer: math.prod(layer.result_shape),
+    "step_rank": lambda layer: max(map(len, layer.before.shapes)),
+    "elements": lambda layer: max(map(math.prod, layer.before.shapes)),
+    "outputs": lambda layer: math.prod(layer.window.output_shape),
     "window_size": lambda layer: layer.window.size,
     "stride": lambda layer: max(layer.attributes.window_strides, default=1),
     "base_dilation": lambda layer: max(layer.attributes.base_dilations, default=1),
@@ -123,6 +115,8 @@ GROUPS: dict[str, tuple[str, ...]] = {
     "Element type": tuple(DTYPES),
     "Reducer": (*REDUCERS, "mean"),
     "Layer": tuple(LAYER),
+    "Steps before": tuple(STEPS),
+    "Placement": tuple(PLACEMENT),
     "Rank": RANKS,
     "Geometry": tuple(GEOMETRY),
     "Form": (*FORM, "invalid"),
@@ -135,6 +129,7 @@ VOCABULARY = COUNTED | {
     *(f"rank_{rank}" for rank in range(MAX_RANK + 1)),
     *CONSTRAINTS,
     *RARE_GEOMETRY,
+    *RARE_LAYER,
     *_RARE_FORM,
     *_WRITTEN,
 }
@@ -147,7 +142,7 @@ def op_features(op: Op) -> frozenset[str]:
     found = {name for name, test in (GEOMETRY | RARE_GEOMETRY).items() if test(layer.window)}
     found.update(name for name, test in (FORM | _RARE_FORM).items() if test(op))
     found.update(layer.reducer_names)
-    found.update(name for name, test in LAYER.items() if test(layer))
+    found |= layer_features(layer)
     found.add(f"rank_{layer.window.rank}")
     for operand, accumulator in zip(layer.operands, op.accumulators, strict=True):
         dtype = operand.dtype
@@ -161,16 +156,22 @@ def op_features(op: Op) -> frozenset[str]:
     return frozenset(found)
 
 
-def data_features(layer: Layer, inputs: Sequence[Array]) -> set[str]:
-    """What the inputs hold, together with any init that is not the identity."""
+def _values_hold(reals: Sequence[Array], dtype: DType) -> Iterator[str]:
+    for name, test in _DATA_BY_FAMILY[dtype.family].items():
+        if any(np.count_nonzero(test(values, dtype)) for values in reals):
+            yield name
+
+
+def data_features(layer: Layer, inputs: Sequence[Array], directions: Sequence[Array]) -> set[str]:
+    """What the arrays hold, together with a pad's value and any init that is not the identity."""
     found: set[str] = set()
-    for operand, array in zip(layer.operands, inputs, strict=True):
+    for array in (*directions, *(inputs if layer.steps else ())):
+        found.update(_values_hold(parts(array), DTYPES[array.dtype.name]))
+    for operand, array in zip(layer.operands, map(layer.before.apply, inputs), strict=True):
         dtype, reals = operand.dtype, parts(array)
         if operand.has_custom_init:
             reals += parts(operand.init_array)
-        for name, test in _DATA_BY_FAMILY[dtype.family].items():
-            if any(np.count_nonzero(test(values, dtype)) for values in reals):
-                found.add(name)
+        found.update(_values_hold(reals, dtype))
         if dtype.family == "complex":
             real_parts = np.append(array.real, operand.init_array.real)
             if np.unique(real_parts).size < real_parts.size:

@@ -54,12 +54,19 @@ def _fold_axis(axis: Axis, combine: np.ufunc, runs: Array) -> Array:
     return pieces[0]
 
 
-def sources(window: Window, output: int) -> Array:
-    """For each place in one output's window, the flat input index, or -1 where init lies."""
-    flat = np.zeros((), np.int64)
-    for axis, at in zip(window.axes, np.unravel_index(output, window.output_shape), strict=True):
-        place = at * axis.stride + np.arange(axis.window) * axis.window_dilation - axis.low
+def sources(window: Window, outputs: Array | int) -> Array:
+    """For each place in an output's window, the flat input index, or -1 where init lies.
+
+    With an array of outputs, the result has a row for each.
+    """
+    rows = np.shape(outputs)
+    flat = np.zeros((*rows, 1), np.int64)
+    positions = np.unravel_index(outputs, window.output_shape) if window.rank else ()
+    for axis, at in zip(window.axes, positions, strict=True):
+        start = np.reshape(at, (*rows, 1, 1)) * axis.stride - axis.low
+        place = start + np.arange(axis.window) * axis.window_dilation
         real = (place >= 0) & (place < axis.dilated) & (place % axis.base_dilation == 0)
         flat = flat[..., None]
         flat = np.where(real & (flat >= 0), flat * axis.size + place // axis.base_dilation, -1)
-    return flat.reshape(-1)
+        flat = flat.reshape(*rows, -1)
+    return flat

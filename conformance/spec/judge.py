@@ -9,16 +9,19 @@ import numpy as np
 from conformance.errors import counted
 from conformance.spec.allowed import Allowed
 from conformance.spec.averaging import Averaging
+from conformance.spec.derivative import Derivative
 from conformance.spec.differences import Difference, Kind
 from conformance.spec.dtypes import Array, DType, format_value
+from conformance.spec.gradients import Gradient
 from conformance.spec.int8_steps import InSteps
 from conformance.spec.layer import Layer
 from conformance.spec.reduction import Reduction
 from conformance.spec.selection import Selection
+from conformance.spec.tangents import Following
 from conformance.spec.verdict import Status, Verdict
 
 _DESCRIBED_ANSWERS = 4
-Group = Reduction | Selection | InSteps
+Group = Reduction | Selection | Following | InSteps
 
 
 class Part(NamedTuple):
@@ -38,14 +41,21 @@ class Place(NamedTuple):
 class Oracle:
     """Knows every result that the spec allows for one layer on one set of inputs."""
 
-    def __init__(self, layer: Layer, inputs: Sequence[Array], in_steps: bool = False) -> None:
-        """`in_steps` is for a route that quantizes a float layer to int8."""
-        self.layer, self._inputs = layer, inputs
+    def __init__(
+        self,
+        layer: Layer,
+        inputs: Sequence[Array],
+        directions: Sequence[Array] = (),
+        in_steps: bool = False,
+    ) -> None:
+        """`directions` are a derivative's. `in_steps` is for a route that quantizes to int8."""
+        self.layer, self._directions = layer, directions
+        self._inputs = [layer.before.apply(array) for array in inputs]  # as the window gets them
         with np.errstate(all="ignore"):
-            self._groups: list[Group] = list(_groups(layer, inputs))
+            self._groups = list(_groups(layer, self._inputs, directions))
         flat = [array for group in self._groups for array in group.reference]
         if in_steps:
-            self._groups = [InSteps(layer, inputs[0], flat[0])]
+            self._groups = [InSteps(layer, np.append(inputs[0], self._inputs[0]), flat[0])]
         self.reference = [array.reshape(layer.result_shape) for array in flat]
 
     def judge(self, outputs: Sequence[Array], tolerated: Collection[Kind] = ()) -> Verdict:
@@ -77,7 +87,8 @@ class Oracle:
         if difference.actual == "nan":
             n = difference.operand
             init = self.layer.operands[n].init_array
-            finite = np.isfinite(self._inputs[n]).all() and not np.isnan(init)
+            arrays = self._inputs[n], *self._directions
+            finite = all(np.isfinite(array).all() for array in arrays) and not np.isnan(init)
             if finite:  # that NaN is made up, whatever the backend does with real ones
                 return None
         kinds = (difference.kind, difference.broad_kind)
@@ -148,8 +159,21 @@ class Oracle:
         return " or ".join(choices)
 
 
-def _groups(layer: Layer, inputs: Sequence[Array]) -> Iterator[Group]:
-    """An oracle for each group of operands that is reduced together."""
+def _groups(layer: Layer, inputs: Sequence[Array], directions: Sequence[Array]) -> Iterator[Group]:
+    """An oracle for each group of results that is computed together."""
+    if layer.derivative == Derivative.VJP:
+        yield Gradient(layer, inputs[0], directions[0])
+    elif layer.derivative == Derivative.JVP:
+        tangents = list(map(layer.before.for_tangents().apply, directions))
+        if layer.operands[0].reducer.name == "add":
+            yield from _value_groups(layer.with_operands(layer.linear_part.operands), tangents)
+        else:
+            yield from (Following(layer, inputs, *numbered) for numbered in enumerate(tangents))
+    else:
+        yield from _value_groups(layer, inputs)
+
+
+def _value_groups(layer: Layer, inputs: Sequence[Array]) -> Iterator[Group]:
     if layer.mean:
         yield Averaging(layer, inputs[0])
         return

@@ -39,14 +39,20 @@ class Mean:
             return Axis(axis.window, axis.window)
         return axis._replace(overhang=0)
 
-    def divisors(self, window: Window) -> Array:
-        """For each window, in row-major order. It is 0 for a window in which nothing counts."""
+    def counts(self, window: Window) -> Array:
+        """The divisors, with size 1 along each axis where they are all the same."""
         counting = self.counting_window(window)
         ones = np.ones(counting.input_shape, np.int64)
         counts = fold(counting, np.add, np.atleast_1d(pad(counting, ones, np.array(0))))
-        return np.broadcast_to(counts.reshape(counting.output_shape), window.output_shape).ravel()
+        return counts.reshape(counting.output_shape)
+
+    def divisors(self, window: Window) -> Array:
+        """For each window, in row-major order. It is 0 for a window in which nothing counts."""
+        return np.broadcast_to(self.counts(window), window.output_shape).ravel()
+
+    def varies_along(self, axis: Axis) -> bool:
+        return self._counting_axis(axis) != Axis(axis.window, axis.window)
 
     def has_one_divisor(self, window: Window) -> bool:
         """Whether everything in every window counts, so that programs divide by a constant."""
-        axes = self.counting_window(window).axes
-        return all(axis == Axis(axis.window, axis.window) for axis in axes)
+        return not any(map(self.varies_along, window.axes))

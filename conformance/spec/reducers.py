@@ -32,6 +32,13 @@ class Reducer:
         return self.name == "max" or self.compare in ("GT", "GE")
 
     @property
+    def as_joint(self) -> "Reducer":
+        """For max and min: the joint reducer that picks the same element."""
+        if self.is_joint:
+            return self
+        return REDUCERS["select_ge" if self.keeps_greatest else "select_le"]
+
+    @property
     def indexed(self) -> bool:
         """Whether equal keys go to the lower payload."""
         return self.compare in ("GT", "LT")

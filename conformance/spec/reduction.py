@@ -45,8 +45,8 @@ class Reduction:
         self.reference = [self._rounded(self._allowed(self.bounds.reference))]
 
     def _choose_bounds(self, layer: Layer, number: int) -> Bounds:
-        operand = layer.operands[number]
-        return bounds_for(_arithmetic(operand), operand.dtype, operand.accumulator)
+        operand, source = layer.operands[number], layer.input_types[number].dtype
+        return bounds_for(_arithmetic(operand), source, operand.accumulator)
 
     def _start_and_identity(self, layer: Layer, number: int) -> tuple[Array, Array]:
         operand, dtype = layer.operands[number], self.dtype
@@ -165,9 +165,7 @@ class Reduction:
                 admitted[position] = bound.can_give(
                     actual[element], self._values_in_window(element)
                 )
-        if admitted.any():
-            review.divergent.setdefault(reason, int(suspects[admitted][0]))
-        return np.asarray(suspects[~admitted])
+        return review.excuse(reason, suspects, admitted)
 
     def _values_in_window(self, element: int) -> WindowValues:
         places = sources(self.window, element)

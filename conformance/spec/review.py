@@ -15,3 +15,9 @@ class Review:
     wrong: dict[Difference, Array] = field(default_factory=dict)
     # For each reason for divergence, an element that needs it.
     divergent: dict[str, int] = field(default_factory=dict)
+
+    def excuse(self, reason: str, suspects: Array, admitted: Array) -> Array:
+        """Note the reason if it admits a suspect, and return those that it does not."""
+        if admitted.any():
+            self.divergent.setdefault(reason, int(suspects[admitted][0]))
+        return suspects[~admitted]

@@ -27,6 +27,7 @@ class Selection:
     def __init__(self, layer: Layer, numbers: tuple[int, ...], inputs: Sequence[Array]) -> None:
         self.geometry, self.operands = layer.window, numbers
         self._members = [layer.operands[n] for n in numbers]
+        self._sources = [layer.input_types[n].dtype for n in numbers]
         self.reducer = self._members[0].reducer
         self.pools = [
             np.append(inputs[n], member.init_array).astype(member.accumulator.numpy)
@@ -55,8 +56,8 @@ class Selection:
     @cached_property
     def _flushed_pools(self) -> list[Array]:
         flushed = [pool.copy() for pool in self.pools]
-        for member, pool in zip(self._members, flushed, strict=True):
-            source, dtype = member.dtype, member.accumulator
+        for source, member, pool in zip(self._sources, self._members, flushed, strict=True):
+            dtype = member.accumulator
             if dtype.inexact:
                 reals = pool.view(pool.real.dtype)
                 subnormal = np.abs(reals.astype(np.float64)) < subnormal_below(source, dtype)

@@ -5,16 +5,22 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from itertools import chain, repeat
 
 import numpy as np
 
 from conformance.spec.dtypes import Array
 from conformance.spec.features import data_features, op_features
+from conformance.spec.judge import Oracle
 from conformance.spec.layer import Layer
 from conformance.spec.op import Op, valid_layer
+from conformance.spec.other_sizes import other_shapes
 from conformance.spec.written_op import WrittenOp
 from conformance.suite.op_fields import op_fields
 from conformance.suite.patterns import generate
+
+DEFAULT_DIRECTION = "scattered"
+_DIRECTION_SEEDS = 2**40  # far from those of any input, or a tangent could equal its input
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +32,8 @@ class Case:
     invalid: str | None = None  # the constraint that the op breaks
     tags: tuple[str, ...] = ()
     place: str = ""  # where it was written
+    # For a derivative: its tangents or its cotangent, each as in `data`.
+    direction: tuple[str | Array, ...] = ()
 
     @property
     def layer(self) -> Layer:
@@ -33,11 +41,35 @@ class Case:
         return valid_layer(self.op)
 
     def inputs(self) -> list[Array]:
-        first_seed = self.seed * len(self.data)
+        layer, first_seed = self.layer, self.seed * len(self.data)
         return [
-            generate(source, self.layer, n, first_seed + n) if isinstance(source, str) else source
+            generate(source, layer, n, layer.input_types[n], first_seed + n)
+            if isinstance(source, str)
+            else source
             for n, source in enumerate(self.data)
         ]
+
+    @property
+    def direction_sources(self) -> list[str | Array]:
+        """`direction`, made to fit the op, which shrinking may have changed."""
+        given = chain(self.direction, repeat(DEFAULT_DIRECTION))
+        with np.errstate(all="ignore"):
+            return [
+                source if isinstance(source, str) else np.resize(source, shape).astype(dtype.numpy)
+                for (dtype, shape), source in zip(self.layer.direction_types, given, strict=False)
+            ]
+
+    def directions(self) -> list[Array]:
+        layer, first_seed = self.layer, _DIRECTION_SEEDS + self.seed * len(self.data)
+        return [
+            generate(source, layer, n, layer.direction_types[n], first_seed + n)
+            if isinstance(source, str)
+            else source
+            for n, source in enumerate(self.direction_sources)
+        ]
+
+    def oracle(self, in_steps: bool = False) -> Oracle:
+        return Oracle(self.layer, self.inputs(), self.directions(), in_steps)
 
     def arguments(self) -> list[Array]:
         """What the op's program is called with."""
@@ -46,19 +78,29 @@ class Case:
             types = op.signature.inputs + (op.signature.inits if op.takes_inits else ())
             return [np.ones([n or 0 for n in t.shape or ()], t.dtype.numpy) for t in types]
         inits = [operand.init_array for operand in self.layer.operands]
-        return self.inputs() + inits if op.takes_inits else self.inputs()
+        return self.inputs() + (inits if op.takes_inits else self.directions())
 
     @cached_property
     def features(self) -> frozenset[str]:
-        return _shared(op_features(self.op) | data_features(self.layer, self.inputs()))
+        in_data = data_features(self.layer, self.inputs(), self.directions())
+        return _shared(op_features(self.op) | in_data)
 
     @cached_property
     def id(self) -> str:
         """A digest of what is computed; the name, the file and the order play no part."""
         digest = hashlib.sha256(json.dumps([op_fields(self.op), self.seed]).encode())
-        for source in self.data:
+        for source in (*self.data, *self.direction_sources):
             digest.update(source.encode() if isinstance(source, str) else source.tobytes())
         return digest.hexdigest()[:16]
+
+    def resized(self, shape: Sequence[int]) -> "Case":
+        """Values are repeated or cut off to fit. ValueError if the layer cannot have that shape."""
+        data = (x if isinstance(x, str) else np.resize(x, shape) for x in self.data)
+        return replace(self, op=self.layer.resized(tuple(shape)), data=tuple(data))
+
+    def at_each_size(self) -> list["Case"]:
+        """What one compiled program is run on: the case, then other sizes of its dynamic axes."""
+        return [self, *map(self.resized, other_shapes(self.layer))]
 
     def marked_as_fuzzed(self) -> "Case":
         """The name gets the identity, so that the mark holds in a file until the case is edited."""

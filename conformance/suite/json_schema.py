@@ -63,6 +63,21 @@ def _pool() -> Schema:
     return _mapping(keys) | {"required": ["layout", "window"]}
 
 
+def _step() -> Schema:
+    integers = _list_of(_INTEGER)
+    vectors = dict.fromkeys(("start", "limit", "strides"), integers)
+    keys = {
+        "pad": _mapping({"padding": _list_of(integers), "interior": integers, "value": _SCALAR}),
+        "slice": _either(_mapping(vectors), _list_of(integers)),
+        "transpose": integers,
+        "reverse": _one_or_more(_INTEGER),
+        "reshape": integers,
+        "broadcast": _either(integers, _mapping({"shape": integers, "dimensions": integers})),
+        "convert": _word(dtypes.SPELLINGS),
+    }
+    return _mapping(keys) | {"minProperties": 1, "maxProperties": 1}
+
+
 def _keys() -> dict[str, Schema]:
     integers, dtype = _list_of(_INTEGER), _one_or_more(_word(dtypes.SPELLINGS))
     reducer = _word([*reducers.SPELLINGS, *reducers.MEAN_SPELLINGS])
@@ -96,6 +111,15 @@ def _keys() -> dict[str, Schema]:
         "quantization": (
             "What the stored integers of the input and the result stand for.",
             _mapping({"scale": _SCALAR, "zero_point": _INTEGER}) | {"required": ["scale"]},
+        ),
+        "before": ("Steps between the input and the window.", _one_or_more(_step())),
+        "derivative": ("Computed in place of the layer's value.", _word(["vjp", "grad", "jvp"])),
+        "tangent": ("For a jvp; as `data`.", _either(_word(PATTERNS), _VALUES)),
+        "cotangent": ("For a vjp; as `data`.", _either(_word(PATTERNS), _VALUES)),
+        "dynamic": ("The axes whose sizes the compiler is not told.", _one_or_more(_INTEGER)),
+        "sharded": (
+            "An axis of the input that is split over devices.",
+            _mapping({"axis": _INTEGER, "devices": _INTEGER}) | {"required": ["axis", "devices"]},
         ),
         "signature": (
             "Types written out, for verifiers.",

@@ -1,36 +1,68 @@
-"""The keys of a case that make its layer more than a window: a mean, and quantization."""
+"""The keys of a case that make its layer more than a window."""
 
 from dataclasses import replace
 
+from conformance.spec.before import Before
+from conformance.spec.derivative import Derivative
 from conformance.spec.dtypes import DTYPES, parse_value
 from conformance.spec.layer import Layer
 from conformance.spec.mean import Mean
 from conformance.spec.op import Op
 from conformance.spec.padding_as import PaddingAs
+from conformance.spec.placement import Sharding
 from conformance.spec.quantization import Quantization
 from conformance.spec.reducers import MEAN_SPELLINGS
 from conformance.suite.document import Node, Nodes
 from conformance.suite.short_forms import padding_as_of_pool, parse_pool
-from conformance.suite.values import read_boolean, read_integer, read_integers
+from conformance.suite.values import read_axes, read_boolean, read_integer, read_integers
 
-LAYER_KEYS = ("count_include_pad", "overhang", "quantization", "padding_as")
+_NEED_A_VALID_OP = ("quantization", "before", "derivative", "dynamic", "sharded")
+LAYER_KEYS = ("count_include_pad", "overhang", "padding_as", *_NEED_A_VALID_OP)
+_DERIVATIVES = {"vjp": Derivative.VJP, "grad": Derivative.VJP, "jvp": Derivative.JVP}
 
 
-def parse_layer(nodes: Nodes, op: Op) -> Op:
+def parse_layer(nodes: Nodes, op: Op, before: Before) -> Op:
     reducers = nodes["reducer"].one_or_more("reducer")
     is_mean = any(node.text("reducer").strip().lower() in MEAN_SPELLINGS for node in reducers)
     if "overhang" in nodes and not is_mean:
         raise nodes["overhang"].error("only a mean has an `overhang`")
     if not isinstance(op, Layer):
-        if (is_mean or "quantization" in nodes) and ("invalid" in nodes or op.written):
-            raise nodes["reducer"].error("a mean or a quantized layer must be valid, and be run")
+        extras = ["a mean"] if is_mean else [f"`{key}`" for key in _NEED_A_VALID_OP if key in nodes]
+        if extras and ("invalid" in nodes or op.written):
+            raise nodes["reducer"].error(f"a case with {extras[0]} must be valid, and be run")
         return op  # the constraint that it breaks is reported next
     if is_mean:
         op = _as_mean(nodes, op)
     if "quantization" in nodes:
         with nodes["quantization"].blamed():
             op = replace(op, quantization=_quantization(nodes["quantization"]))
-    return _with_padding_as(nodes, op)
+    op = _with_padding_as(nodes, op)
+    if before.steps:
+        with nodes["before"].blamed():
+            op = replace(op, steps=before)
+    if "derivative" in nodes:
+        with nodes["derivative"].blamed():
+            word = nodes["derivative"].word("derivative", _DERIVATIVES)
+            op = replace(op, derivative=_DERIVATIVES[word])
+    return _placed(nodes, op)
+
+
+def _placed(nodes: Nodes, layer: Layer) -> Layer:
+    rank = len(layer.input_shape)
+    if "dynamic" in nodes:
+        axes = sorted(set(read_axes(nodes["dynamic"], "dynamic", rank)))
+        with nodes["dynamic"].blamed():
+            layer = layer.with_axes(layer.window.axes, dynamic=tuple(axes))
+    if "sharded" in nodes:
+        keys = nodes["sharded"].fields("sharded", ("axis", "devices"))
+        if len(keys) < 2:
+            raise nodes["sharded"].error("write `sharded: {axis: 0, devices: 2}` with your numbers")
+        (axis,) = read_axes(keys["axis"].holding(keys["axis"].text("axis")), "axis", rank)
+        with nodes["sharded"].blamed():
+            layer = replace(
+                layer, sharding=Sharding(axis, read_integer(keys["devices"], "devices"))
+            )
+    return layer
 
 
 def _with_padding_as(nodes: Nodes, layer: Layer) -> Layer:

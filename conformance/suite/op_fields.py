@@ -1,7 +1,7 @@
 """An op under the keys of a case file. A case's identity is a digest of these."""
 
 from dataclasses import asdict
-from typing import NotRequired, TypedDict, TypeVar
+from typing import Any, NotRequired, TypedDict, TypeVar
 
 from conformance.spec.layer import InitAs
 from conformance.spec.op import Op, has_other_accumulator, valid_layer
@@ -23,6 +23,10 @@ class FullFields(TypedDict):
     count_include_pad: NotRequired[bool]
     overhang: NotRequired[list[int]]
     quantization: NotRequired[dict[str, float | int]]
+    before: NotRequired[list[dict[str, Any]]]
+    derivative: NotRequired[str]
+    dynamic: NotRequired[list[int]]
+    sharded: NotRequired[dict[str, int]]
 
 
 def one_or_all(values: list[T]) -> T | list[T]:
@@ -35,7 +39,7 @@ def full_fields(op: Op) -> FullFields:
     layer, attributes = valid_layer(op), op.attributes
     reducers = list(layer.reducer_names)
     fields = FullFields(
-        dtype=one_or_all([operand.dtype.name for operand in layer.operands]),
+        dtype=one_or_all([dtype.name for dtype, _ in layer.input_types]),
         shape=list(layer.input_shape),
         reducer=reducers[0] if layer.joint else one_or_all(reducers),
         init=one_or_all([operand.init for operand in layer.operands]),
@@ -52,6 +56,14 @@ def full_fields(op: Op) -> FullFields:
         fields["overhang"] = [axis.overhang for axis in axes]
     if layer.quantization:
         fields["quantization"] = asdict(layer.quantization)
+    if layer.steps:
+        fields["before"] = [{step.key: step.written()} for step in layer.steps.steps]
+    if layer.derivative:
+        fields["derivative"] = str(layer.derivative)
+    if layer.dynamic:
+        fields["dynamic"] = list(layer.dynamic)
+    if layer.sharding:
+        fields["sharded"] = asdict(layer.sharding)
     return fields
 
 

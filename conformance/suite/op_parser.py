@@ -12,6 +12,7 @@ from conformance.spec.dtypes import DTYPES, DType, format_value
 from conformance.spec.layer import Form, InitAs, Layer
 from conformance.spec.op import Op
 from conformance.spec.operand import Operand, plain_operands
+from conformance.spec.reducers import Reducer
 from conformance.spec.signature import Signature, Types, ValueType
 from conformance.spec.window import ATTRIBUTES, MAX_RANK, VECTORS, Attributes, Shape, same_padding
 from conformance.spec.written_op import WrittenOp
@@ -31,8 +32,8 @@ SHORT_FORMS = {"pool": parse_pool, "scan": parse_scan}
 _VALUE_TYPE = re.compile(r"(?:(scalar|tuple) )?((?:\*x)|(?:(?:\d{1,9}|\?)x)*)(.+)")
 
 
-def parse_operands(nodes: Nodes) -> tuple[Operand, ...]:
-    """From `reducer`, `dtype` and `init`."""
+def types_and_reducers(nodes: Nodes) -> tuple[list[DType], list[Reducer]]:
+    """One of each for each input, from `dtype` and `reducer`."""
     reducer_node = nodes["reducer"]
     dtype_node = nodes.get("dtype", reducer_node.holding("f32"))
     named = [
@@ -52,7 +53,14 @@ def parse_operands(nodes: Nodes) -> tuple[Operand, ...]:
         types *= len(named)
     if len(named) != len(types):
         raise dtype_node.error(f"{len(types)} dtypes do not match {len(named)} reducers")
-    with reducer_node.blamed():
+    return types, named
+
+
+def parse_operands(nodes: Nodes, converted_to: DType | None = None) -> tuple[Operand, ...]:
+    types, named = types_and_reducers(nodes)
+    if converted_to:
+        types[0] = converted_to
+    with nodes["reducer"].blamed():
         operands = plain_operands(types, named)
     if "init" not in nodes:
         return operands
@@ -86,10 +94,10 @@ def parse_op(nodes: Nodes, shape: Shape, operands: tuple[Operand, ...]) -> Op:
 
 def check_size(node: Node, layer: Layer) -> None:
     axes = layer.window.axes
-    if len(axes) > MAX_RANK:
-        raise node.error(f"rank {len(axes)} is past the limit of {MAX_RANK}")
+    if (rank := max(map(len, layer.before.shapes))) > MAX_RANK:
+        raise node.error(f"rank {rank} is past the limit of {MAX_RANK}")
     extents = {
-        "input": layer.input_shape,
+        "input": max(layer.before.shapes, key=lambda shape: math.prod(n or 1 for n in shape)),
         "dilated and padded input": [a.dilated + max(0, a.low) + max(0, a.high) for a in axes],
         "window": [axis.span for axis in axes],
     }

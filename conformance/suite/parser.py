@@ -3,20 +3,28 @@
 from collections.abc import Collection
 
 from conformance.errors import unknown
+from conformance.spec.before import Before
 from conformance.spec.constraints import ATTRIBUTE_AT_FAULT, CONSTRAINTS, violations
+from conformance.spec.derivative import Derivative
 from conformance.spec.dtypes import Array
-from conformance.spec.judge import Oracle
 from conformance.spec.layer import Layer, TensorType
 from conformance.spec.op import Op, valid_layer
-from conformance.spec.operand import Operand
+from conformance.spec.reducers import Reducer
 from conformance.spec.verdict import Status
 from conformance.spec.window import ATTRIBUTES, Shape
 from conformance.suite.case import Case
 from conformance.suite.document import Node, Nodes
 from conformance.suite.layer_parser import LAYER_KEYS, parse_layer
-from conformance.suite.op_parser import SHORT_FORMS, check_size, parse_op, parse_operands
+from conformance.suite.op_parser import (
+    SHORT_FORMS,
+    check_size,
+    parse_op,
+    parse_operands,
+    types_and_reducers,
+)
 from conformance.suite.patterns import PATTERNS
 from conformance.suite.short_forms import WINDOW_WORDS
+from conformance.suite.step_parser import parse_before
 from conformance.suite.values import (
     for_each_operand,
     read_array,
@@ -34,6 +42,8 @@ KEYS = (
     *ATTRIBUTES,
     *SHORT_FORMS,
     *LAYER_KEYS,
+    "tangent",
+    "cotangent",
     "signature",
     "expected",
     "invalid",
@@ -47,9 +57,13 @@ def parse_case(entry: Node, nodes: Nodes, name: str) -> Case:
         raise entry.error(f"case {name!r} has no `reducer`")
     if nodes.keys().isdisjoint({"window_dimensions", *SHORT_FORMS}):
         raise entry.error(f"case {name!r} has no `window_dimensions`, `pool` or `scan`")
-    operands = parse_operands(nodes)
-    data = _data_nodes(nodes.get("data", entry.holding("count")), operands)
-    op = parse_layer(nodes, parse_op(nodes, _shape(entry, nodes, data), operands))
+    dtypes, reducers = types_and_reducers(nodes)
+    data = _data_nodes(nodes.get("data", entry.holding("count")), reducers)
+    before = Before(_shape(entry, nodes, data))
+    if "before" in nodes:
+        before = parse_before(nodes["before"], before.shape, dtypes[0])
+    operands = parse_operands(nodes, before.converts[-1].target if before.converts else None)
+    op = parse_layer(nodes, parse_op(nodes, before.shapes[-1], operands), before)
     layer = valid_layer(op)
     check_size(nodes.get("shape", entry), layer)
     case = Case(
@@ -60,6 +74,7 @@ def parse_case(entry: Node, nodes: Nodes, name: str) -> Case:
         invalid=_invalid(entry, nodes, op, name),
         tags=_tags(nodes["tags"]) if "tags" in nodes else (),
         place=entry.place,
+        direction=_direction(nodes, layer),
     )
     if "expected" in nodes:
         _check_expected(nodes["expected"], case)
@@ -90,12 +105,24 @@ def _is_pattern(node: Node) -> bool:
     return isinstance(node.value, str) and node.value.strip().lower() in PATTERNS
 
 
-def _data_nodes(node: Node, operands: tuple[Operand, ...]) -> list[Node]:
-    if len(operands) == 1:
+def _data_nodes(node: Node, reducers: list[Reducer]) -> list[Node]:
+    if len(reducers) == 1:
         return [node]
-    if operands[1].is_payload and not node.is_list:
+    if reducers[0].is_joint and not node.is_list:
         return [node, node.holding("index")]
-    return for_each_operand(node, "data", len(operands))
+    return for_each_operand(node, "data", len(reducers))
+
+
+def _direction(nodes: Nodes, layer: Layer) -> tuple[str | Array, ...]:
+    for derivative in Derivative:
+        if derivative.direction in nodes and derivative != layer.derivative:
+            cause = f"a `{derivative.direction}` goes with `derivative: {derivative}`"
+            raise nodes[derivative.direction].error(cause)
+    if not layer.derivative or layer.derivative.direction not in nodes:
+        return ()
+    key, types = layer.derivative.direction, layer.direction_types
+    written = [nodes[key]] if len(types) == 1 else for_each_operand(nodes[key], key, len(types))
+    return tuple(_source(node, wanted, key) for node, wanted in zip(written, types, strict=True))
 
 
 def _shape(entry: Node, nodes: Nodes, data: list[Node]) -> Shape:
@@ -110,13 +137,13 @@ def _shape(entry: Node, nodes: Nodes, data: list[Node]) -> Shape:
     return shape
 
 
-def _source(node: Node, wanted: TensorType) -> str | Array:
+def _source(node: Node, wanted: TensorType, key: str = "data") -> str | Array:
     if _is_pattern(node):
         return node.word("data pattern", PATTERNS)
     word = node.value.strip().lower() if isinstance(node.value, str) else ""
     if word.isidentifier() and word not in ("true", "false", "nan", "inf", "infinity"):
         raise node.error(unknown("data pattern", node.value, PATTERNS))
-    return read_array(node, "data", wanted.shape, wanted.dtype)
+    return read_array(node, key, wanted.shape, wanted.dtype)
 
 
 def _invalid(entry: Node, nodes: Nodes, op: Op, name: str) -> str | None:
@@ -143,7 +170,7 @@ def _check_expected(node: Node, case: Case) -> None:
         raise node.error("a case that is invalid or only verified has no `expected`")
     types = case.op.result_types
     written = [node] if len(types) == 1 else for_each_operand(node, "expected", len(types))
-    oracle = Oracle(case.op, case.inputs())
+    oracle = case.oracle()
     expected = [
         right if given.value == "any" else read_array(given, "expected", shape, dtype)
         for given, (dtype, shape), right in zip(written, types, oracle.reference, strict=True)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from conformance.spec.dtypes import Array
-from conformance.spec.layer import Layer
+from conformance.spec.layer import Layer, TensorType
 
 
 def _terms_in_a_window(layer: Layer) -> int:
@@ -41,9 +41,8 @@ def needs_exact_data(layer: Layer) -> bool:
 class _Draw:
     """SplitMix64 of each position; NumPy's own generators may change between releases."""
 
-    def __init__(self, layer: Layer, operand: int, seed: int) -> None:
-        self.size = layer.input_size
-        self.dtype = layer.operands[operand].dtype
+    def __init__(self, layer: Layer, operand: int, wanted: TensorType, seed: int) -> None:
+        self.size, self.dtype = math.prod(wanted.shape), wanted.dtype
         self.accumulator = layer.operands[operand].accumulator
         self.reducer = layer.reducer_names[operand]
         self.terms = _terms_in_a_window(layer)
@@ -142,8 +141,8 @@ def _exact(draw: _Draw) -> Array:
     if draw.reducer == "mean":  # dividing first rounds every term, so there must be few
         return about(4, signs, draw.choice(0)) if wide.inexact else _scattered(draw)
     if draw.reducer == "mul":
-        return about(2, draw.choice(2, 0.5) if wide.inexact else draw.choice(2), signs)
-    if draw.reducer == "logaddexp":
+        return about(2, draw.choice(2, 0.5) if draw.dtype.inexact else draw.choice(2), signs)
+    if draw.reducer == "logaddexp" and draw.dtype.inexact:
         return about(2, draw.choice(0, 1, 2), draw.choice(-np.inf))
     return _scattered(draw)
 
@@ -178,8 +177,9 @@ PATTERNS: dict[str, _Pattern] = {
 }
 
 
-def generate(pattern: str, layer: Layer, operand: int, seed: int) -> Array:
-    draw = _Draw(layer, operand, seed)
+def generate(pattern: str, layer: Layer, operand: int, wanted: TensorType, seed: int) -> Array:
+    """An operand's input, or its tangent or cotangent."""
+    draw = _Draw(layer, operand, wanted, seed)
     values = PATTERNS[pattern](draw)
     if draw.dtype.family == "bool":
         values = values % 2
@@ -189,4 +189,4 @@ def generate(pattern: str, layer: Layer, operand: int, seed: int) -> Array:
     real_only = exact_product or pattern in ("count", "index", "ones", "units")
     if draw.dtype.family == "complex" and not real_only:
         array.imag = PATTERNS[pattern](draw)
-    return array.reshape(layer.input_shape)
+    return array.reshape(wanted.shape)

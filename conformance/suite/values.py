@@ -25,6 +25,16 @@ def read_integers(node: Node, what: str) -> Shape:
     return tuple(read_integer(item, what) for item in untupled(node).items(what))
 
 
+def read_axes(node: Node, what: str, rank: int) -> Shape:
+    """One axis or a list of them. A negative number counts from the end."""
+    node = untupled(node)
+    axes = read_integers(node, what) if node.is_list else (read_integer(node, what),)
+    for at in axes:
+        if not -rank <= at < rank:
+            raise node.error(f"{what}: an input of rank {rank} has no axis {at}")
+    return tuple(at % rank for at in axes)
+
+
 def read_boolean(node: Node, what: str) -> bool:
     return node.word(what, ("true", "false", "yes", "no", "1", "0")) in ("true", "yes", "1")
 

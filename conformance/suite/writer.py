@@ -51,6 +51,8 @@ def case_fields(
         return one_or_all([x if isinstance(x, str) else _array(x, folder) for x in sources])
 
     fields = {"name": case.name, **op_fields(case.op), "data": written(case.data)}
+    if derivative := case.layer.derivative:
+        fields[derivative.direction] = written(case.direction_sources)
     if case.op.form.padding_as != PaddingAs.PAIRS:  # which is no part of a case's identity
         fields["padding_as"] = str(case.op.form.padding_as)
     if case.seed:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from conformance.backends.backend import Backend
 from conformance.records.row import Row
-from conformance.runner.rows import blamed_case
+from conformance.runner.rows import blamed_case, failing_size
 from conformance.spec.verdict import Status
 from conformance.suite.case import Case
 from conformance.triage.rule import Rule
@@ -40,7 +40,7 @@ class KnownIssues:
                 warn_cannot_apply(rule, f"it has `versions`, and {backend.name} states no version")
 
     def explain(self, case: Case, row: Row) -> Explanation:
-        explanation = Explanation([], [])
+        explanation, case = Explanation([], []), failing_size(case, row)
         for symptom in symptoms(row):
             rule = self._rule_for(case, symptom)
             if rule is None:

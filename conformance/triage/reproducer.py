@@ -15,8 +15,9 @@ from conformance.backends.standalone import runtime_source, standalone, standalo
 from conformance.generators.program import Program
 from conformance.generators.python_text import python_array, python_dtype, python_number
 from conformance.records.row import Death, Row
+from conformance.runner.rows import failing_size
 from conformance.spec.dtypes import Array, identical
-from conformance.spec.judge import Oracle, Part
+from conformance.spec.judge import Part
 from conformance.spec.verdict import Status
 from conformance.suite.case import Case
 
@@ -47,6 +48,10 @@ def _array(array: Array) -> str:
     if identical(array.reshape(-1), counted).all():
         return f"np.arange(1, {array.size + 1}).astype({dtype}).reshape({shape})"
     return f"np.frombuffer({_packed(array.tobytes())}, {dtype}).reshape({shape}).copy()"
+
+
+def _arguments(case: Case) -> str:
+    return f"[{', '.join(map(_array, case.arguments()))}]"
 
 
 def _program(source: str | bytes) -> str:
@@ -82,7 +87,7 @@ def _checks(case: Case, row: Row) -> list[str]:
     flat = int(np.ravel_multi_index(index, layer.result_shape)) if index else 0
     operand, tests, hole = row.operand, [], ""
     with np.errstate(all="ignore"):
-        answers = Oracle(layer, case.inputs(), row.in_steps).answers(operand, flat, divergent=True)
+        answers = case.oracle(row.in_steps).answers(operand, flat, divergent=True)
         for answer in islice(answers, _MAX_ANSWERS):
             parts = [_part_test(part) for part in answer]
             if all(parts):
@@ -102,10 +107,19 @@ def _checks(case: Case, row: Row) -> list[str]:
 
 def reproducer(backend: Backend, case: Case, program: Program, row: Row, timeout: float) -> str:
     """The runtime's own `load` and the generator's own program, and then a check."""
-    options = "".join(f", {key}={value!r}" for key, value in backend.options.items())
+    options = "".join(
+        f", {key}={value!r}" for key, value in backend.set_up_for(case.op).options.items()
+    )
     runs = backend.runs(case.op)
     call = f"load(PROGRAM, ARGUMENTS{options})"
-    if runs:
+    arrays = [f"ARGUMENTS = {_arguments(case)}"]
+    if row.at_shape:  # one compile, and every size up to the one that fails
+        sizes = case.at_each_size()
+        shapes = [list(size.layer.input_shape) for size in sizes]
+        others = sizes[1 : shapes.index(row.at_shape) + 1]
+        arrays.append(f"RESIZED = [{', '.join(map(_arguments, others))}]")
+        call = f"list(map({call}, [ARGUMENTS, *RESIZED]))[-1]"
+    elif runs:
         call += "(ARGUMENTS)"
     if row.death == Death.QUIET_EXIT:
         lines = [_IN_A_CHILD.format(call=call)]
@@ -119,13 +133,14 @@ def reproducer(backend: Backend, case: Case, program: Program, row: Row, timeout
                 raise AssertionError("accepted, although it breaks constraint {case.invalid}")"""
         lines = [inspect.cleandoc(steps)]
     else:
-        lines = [f"results = {call}", *_checks(case, row)] if runs else [call]
+        lines = [f"results = {call}", *_checks(failing_size(case, row), row)] if runs else [call]
     if row.status == Status.TIMEOUT:
         lines.insert(0, f"signal.alarm({math.ceil(timeout)})  # ends the script if it still hangs")
     body = "\n".join(
         [
             f"PROGRAM = {_program(standalone_program(program.source))}",
-            f"ARGUMENTS = [{', '.join(map(_array, case.arguments()))}]\n",
+            *arrays,
+            "",
             *lines,
         ]
     )

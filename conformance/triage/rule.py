@@ -8,6 +8,8 @@ from packaging.version import InvalidVersion, Version
 
 from conformance.backends.backend import Backend
 from conformance.spec.conditions import Condition
+from conformance.spec.derivative import Derivative
+from conformance.spec.features import op_features
 from conformance.spec.verdict import Status
 from conformance.suite.case import Case
 from conformance.triage.symptoms import Symptom
@@ -45,7 +47,15 @@ class When:
     def holds(self, case: Case, wrong_operand: int | None) -> bool:
         if wrong_operand is not None and not self.spans_operands and case.has_separate_operands:
             case = case.only([wrong_operand])
-        return self.condition.holds(case.op, case.features)
+        if self.condition.holds(case.op, case.features):
+            return True
+        # A fault of the bare op also strikes the transposed window in a sum's gradient.
+        layer = case.layer
+        if layer.derivative == Derivative.VJP and layer.operands[0].reducer.name == "add":
+            transposed = layer.transposed_sum
+            in_data = case.features - op_features(case.op)
+            return self.condition.holds(transposed, op_features(transposed) | in_data)
+        return False
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,15 +2,28 @@
 
 from __future__ import annotations
 
+import os
+
 import jax
 import numpy as np
 
-from conformance.backends.worker_side import Arrays, Run, main_of, with_route
+from conformance.backends.worker_side import Arrays, Run, defined_by, main_of, with_route
 
 jax.config.update("jax_enable_x64", True)
 
 
-def start(platform: str = "cpu", eager: bool = False) -> str:
+def _ask_for(devices: int) -> None:
+    """Virtual CPU devices. This must come before JAX first uses a device."""
+    flags, flag = (
+        os.environ.get("XLA_FLAGS", ""),
+        f"--xla_force_host_platform_device_count={devices}",
+    )
+    if devices > 1 and flag not in flags.split():
+        os.environ["XLA_FLAGS"] = f"{flags} {flag}"
+
+
+def start(platform: str = "cpu", eager: bool = False, devices: int = 1) -> str:
+    _ask_for(devices)
     jax.config.update("jax_platforms", platform)  # with one platform named, there is no fallback
     try:
         jax.devices(platform)
@@ -21,17 +34,31 @@ def start(platform: str = "cpu", eager: bool = False) -> str:
     return str(jax.__version__)
 
 
-def load(program: str, arguments: Arrays, platform: str = "cpu", eager: bool = False) -> Run:
-    device, function = jax.devices(platform)[0], main_of(program)
-    if not eager:
-        with jax.default_device(device):
-            function = jax.jit(function).lower(*arguments).compile()
+def load(
+    program: str, arguments: Arrays, platform: str = "cpu", eager: bool = False, devices: int = 1
+) -> Run:
+    _ask_for(devices)
+    jax.config.update("jax_platforms", platform)
+    if len(jax.devices(platform)) < devices:
+        raise RuntimeError(f"{platform} has too few devices for {devices} shards")
+    defined = defined_by(program)
+    function, way = defined["main"], "eager" if eager else "jit"
+
+    def placed(arguments: Arrays) -> Arrays:
+        split = defined.get("ARRIVING_SPLIT", 0)
+        shards = [jax.device_put(array, defined["split"]()) for array in arguments[:split]]
+        return [*shards, *jax.device_put(arguments[split:])]
+
+    if "symbolic_arguments" in defined:
+        exported = jax.export.export(jax.jit(function))(*defined["symbolic_arguments"]())
+        function, way = jax.jit(exported.call), "jax.export"
+    elif not eager:
+        function = jax.jit(function).lower(*placed(arguments)).compile()
 
     def run(arguments: Arrays) -> Arrays:
-        with jax.default_device(device):
-            return [np.asarray(result) for result in function(*jax.device_put(arguments))]
+        return [np.asarray(result) for result in function(*placed(arguments))]
 
-    return with_route(run, f"{'eager' if eager else 'jit'} on {platform}")
+    return with_route(run, f"{way} on {platform}")
 
 
 def run_many(

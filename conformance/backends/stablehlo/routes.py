@@ -11,7 +11,10 @@ _INTERPRETER = Route(
     runtime="stablehlo.runtime",
     installation=JAX,
     options={"interprets": True},
-    not_tried={"gathered > 300000": "the interpreter is too slow for over 300,000 window elements"},
+    not_tried={
+        "gathered > 300000": "the interpreter is too slow for over 300,000 window elements",
+        "dynamic": "we give the interpreter its inputs as constants, which have static sizes",
+    },
     verifies_only="signature or invalid",
 )
 _MHLO_VERIFIER = Route(

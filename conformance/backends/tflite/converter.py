@@ -6,7 +6,7 @@ import jax
 import tensorflow as tf
 from jax.experimental import jax2tf
 
-from conformance.backends.worker_side import Arrays, main_of
+from conformance.backends.worker_side import Arrays, defined_by
 
 jax.config.update("jax_enable_x64", True)
 jax.config.update("jax_platforms", "cpu")
@@ -14,8 +14,16 @@ jax.config.update("jax_platforms", "cpu")
 
 def convert(program: str, arguments: Arrays, int8: bool = False) -> bytes:
     """With `int8`, the model is quantized after calibration on these very arguments."""
-    function = tf.function(jax2tf.convert(main_of(program), with_gradient=False), autograph=False)
-    concrete = function.get_concrete_function(*(tf.TensorSpec(a.shape, a.dtype) for a in arguments))
+    defined = defined_by(program)
+    shapes, options = [array.shape for array in arguments], {}
+    if "symbolic_arguments" in defined:
+        symbolic = [argument.shape for argument in defined["symbolic_arguments"]()]
+        shapes = [[n if isinstance(n, int) else None for n in shape] for shape in symbolic]
+        options["polymorphic_shapes"] = list(map(str, symbolic))
+        options["polymorphic_constraints"] = defined["CONSTRAINTS"]
+    converted = jax2tf.convert(defined["main"], with_gradient=False, **options)
+    specs = [tf.TensorSpec(shape, array.dtype) for shape, array in zip(shapes, arguments)]
+    concrete = tf.function(converted, autograph=False).get_concrete_function(*specs)
     converter = tf.lite.TFLiteConverter.from_concrete_functions([concrete])
     if int8:
         converter.optimizations = [tf.lite.Optimize.DEFAULT]

@@ -11,11 +11,17 @@ def prepare(interpreter_class: Any, resolvers: Any, model: bytes, delegates: str
     resolver = resolvers.AUTO if delegates == "on" else resolvers.BUILTIN_WITHOUT_DEFAULT_DELEGATES
     interpreter = interpreter_class(model_content=model, experimental_op_resolver_type=resolver)
     interpreter.allocate_tensors()
-    inputs = [tensor["index"] for tensor in interpreter.get_input_details()]
+    shapes = {tensor["index"]: tuple(tensor["shape"]) for tensor in interpreter.get_input_details()}
     outputs = [tensor["index"] for tensor in interpreter.get_output_details()]
 
     def run(arguments: Arrays) -> Arrays:
-        for index, array in zip(inputs, arguments):
+        wanted = {index: array.shape for index, array in zip(shapes, arguments)}
+        if wanted != shapes:  # only a model with dynamic axes takes this
+            for index, shape in wanted.items():
+                interpreter.resize_tensor_input(index, shape, strict=True)
+            shapes.update(wanted)
+            interpreter.allocate_tensors()
+        for index, array in zip(shapes, arguments):
             interpreter.set_tensor(index, array)
         interpreter.invoke()
         return [interpreter.get_tensor(index) for index in outputs]

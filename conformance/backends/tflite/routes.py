@@ -49,7 +49,10 @@ CONVERTER = Route(
     runtime="tflite.converter_runtime",
     installation=replace(_TENSORFLOW, companions=(*_TENSORFLOW.companions, "jax")),
     options={"delegates": "on"},
-    not_tried={"invalid": "JAX refuses these before the converter sees them"},
+    not_tried={
+        "invalid": "JAX refuses these before the converter sees them",
+        "sharded": "a TFLite model runs on one device",
+    },
     limits={
         **LAX_LIMITS,
         "bf16": "the converter takes no bfloat16 input",
@@ -73,6 +76,7 @@ _INT8 = replace(
     not_tried={
         **CONVERTER.not_tried,
         "not f32 or several_operands or init_argument": "it quantizes a layer on one f32 input",
+        "derivative or dynamic or convert": "it quantizes a layer's value, on static f32 input",
         "not add, not mean, not max, not min": "this reducer has no bound in int8 steps",
         "empty_input or empty_output": "there is nothing to calibrate on",
     },

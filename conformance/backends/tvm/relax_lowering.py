@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,27 +11,68 @@ Sizes = Sequence[int]
 
 
 def output_shape(
-    shape: Sizes,
+    shape: Sequence[Any],
     window_dimensions: Sizes,
     window_strides: Sizes,
     window_dilations: Sizes,
     base_dilations: Sizes,
     padding: Sequence[Sizes],
-) -> list[int]:
+) -> list[Any]:
+    """A size may be a symbol, which is taken to be large enough for a window."""
     columns = zip(
         shape, window_dimensions, window_strides, window_dilations, base_dilations, padding
     )
-    return [
-        max(
-            0,
-            (max(0, (size - 1) * base + 1) + sum(pair) - (window - 1) * dilation - 1) // stride + 1,
-        )
-        for size, window, stride, dilation, base, pair in columns
-    ]
+    sizes = []
+    for size, window, stride, dilation, base, (low, high) in columns:
+        padded = low + _at_least_zero((size - 1) * base + 1) + high
+        sizes.append(_at_least_zero((padded - (window - 1) * dilation - 1) // stride + 1))
+    return sizes
 
 
-def _sizes(value: Any) -> list[int]:
-    return [int(size) for size in value.ty.shape]
+def _at_least_zero(size: Any) -> Any:
+    return max(0, size) if isinstance(size, int) else size
+
+
+def _plain(shape: Any) -> list[Any]:
+    """Python's integers for the sizes that are known."""
+    return [int(size) if isinstance(size, tirx.IntImm) else size for size in shape]
+
+
+def _is_empty(shape: Sequence[Any]) -> bool:
+    return any(isinstance(size, int) and size == 0 for size in shape)
+
+
+def _sizes(value: Any) -> list[Any]:
+    return _plain(value.ty.shape)
+
+
+def dilate(dense: Any, fill: Any, dilations: Sizes) -> Any:
+    """topi.nn.dilate cannot fill the holes with a run-time value."""
+    sizes = _plain(dense.shape)
+    steps = [1 if isinstance(n, int) and n <= 1 else step for n, step in zip(sizes, dilations)]
+    if max(steps) == 1:
+        return topi.identity(dense)
+
+    def element(*at: Any) -> Any:
+        real = tirx.all(*(index % step == 0 for index, step in zip(at, steps)))
+        return tirx.if_then_else(real, dense(*(i // step for i, step in zip(at, steps))), fill())
+
+    return te.compute([(n - 1) * step + 1 for n, step in zip(sizes, steps)], element, "dilate")
+
+
+def _sliced(data: Any, starts: Sizes, ends: Sequence[Any], strides: Sizes) -> Any:
+    if all(isinstance(end, int) for end in ends):
+        return topi.strided_slice(data, list(starts), list(ends), list(strides))
+    shape = [(end - start - 1) // step + 1 for start, end, step in zip(starts, ends, strides)]
+    return te.compute(
+        shape, lambda *at: data(*(s + i * step for s, i, step in zip(starts, at, strides))), "slice"
+    )
+
+
+def crop(data: Any, padding: Sequence[Sizes]) -> Any:
+    """What the negative numbers in the padding do."""
+    ends = [size + min(0, high) for size, (_, high) in zip(_plain(data.shape), padding)]
+    return _sliced(data, [max(0, -low) for low, _ in padding], ends, [1] * len(ends))
 
 
 def _windows(
@@ -48,32 +88,20 @@ def _windows(
     rank = len(data.shape)
     if rank == 0:
         return topi.reshape(data, [1])
-    steps = [step if int(size) > 1 else 1 for size, step in zip(data.shape, base_dilations)]
-    if max(steps) > 1:
-        dense = data  # topi.nn.dilate cannot fill the holes with a run-time value
-
-        def dilate(*at: Any) -> Any:
-            real = tirx.all(*(index % step == 0 for index, step in zip(at, steps)))
-            return tirx.if_then_else(
-                real, dense(*(i // step for i, step in zip(at, steps))), init()
-            )
-
-        data = te.compute(
-            [(n - 1) * step + 1 for n, step in zip(dense.shape, steps)], dilate, "dilate"
-        )
+    if max(base_dilations) > 1:
+        data = dilate(data, init, base_dilations)
     lows, highs = zip(*padding)
     if max(lows + highs) > 0:
         data = topi.nn.pad(data, [max(0, n) for n in lows], [max(0, n) for n in highs], init())
     if min(lows + highs) < 0:
-        ends = [int(size) + min(0, high) for size, high in zip(data.shape, highs)]
-        data = topi.strided_slice(data, [max(0, -low) for low in lows], ends, [1] * rank)
+        data = crop(data, padding)
     spans = [
         (size - 1) * dilation + 1 for size, dilation in zip(window_dimensions, window_dilations)
     ]
     data = topi.sliding_window(data, 0, spans, list(window_strides))
     if spans != list(window_dimensions):
-        ends = [int(size) for size in data.shape]
-        data = topi.strided_slice(data, [0] * 2 * rank, ends, [1] * rank + list(window_dilations))
+        strides = [1] * rank + list(window_dilations)
+        data = _sliced(data, [0] * 2 * rank, _plain(data.shape), strides)
     return data
 
 
@@ -120,9 +148,9 @@ def _end(dtype: Any, top: bool) -> Any:
 
 
 def reduce_window(builder: Any, data: Any, init: Any, reducer: str, **window: Any) -> Any:
-    """Emit the op for a statically shaped `data` and a 0-d `init`, and return its result."""
+    """Emit the op for `data` and a 0-d `init`, and return its result."""
     shape, dtype = output_shape(_sizes(data), **window), str(data.ty.dtype)
-    if 0 in shape:
+    if _is_empty(shape):
         return builder.emit(relax.op.zeros(shape, dtype))
     windows = builder.emit_te(_windows, data, init, **window)
     axes = list(range(len(shape), windows.ty.ndim))
@@ -148,34 +176,6 @@ def reduce_window(builder: Any, data: Any, init: Any, reducer: str, **window: An
     return _fold(builder, [windows], [init], lambda a, b: (step(a[0], b[0]),), neutral)
 
 
-def mean(builder: Any, data: Any, wide: str, zero_point: int, counted: Any, **window: Any) -> Any:
-    """Emit a mean whose sum has the type `wide`.
-
-    `counted` is the shape and window over which ones sum to the divisors, or None for a constant.
-    """
-    op, dtype = relax.op, str(data.ty.dtype)
-    is_float = "float" in dtype
-    shape = output_shape(_sizes(data), **window)
-    if 0 in shape:
-        return builder.emit(op.zeros(shape, wide if is_float else dtype))
-
-    def constant(number: int) -> Any:
-        return builder.emit(op.astype(relax.const(number, "int64"), wide))
-
-    def total(values: Any, attributes: Any) -> Any:
-        return reduce_window(builder, builder.emit(values), constant(0), "add", **attributes)
-
-    divisor = constant(math.prod(window["window_dimensions"]))
-    if counted:
-        divisor = total(op.ones(counted[0], wide), counted[1])
-    if is_float:
-        return builder.emit(op.divide(total(op.astype(data, wide), window), divisor))
-    centred = total(op.subtract(op.astype(data, wide), constant(zero_point)), window)
-    divisor = op.maximum(divisor, constant(1))
-    nearest = op.floor_divide(op.add(centred, op.floor_divide(divisor, constant(2))), divisor)
-    return builder.emit(op.astype(op.add(nearest, constant(zero_point)), dtype))
-
-
 def _ieee_extremum(a: Any, b: Any, largest: bool) -> Any:
     """A max or min in which NaN wins, and -0 lies below +0."""
     dtype = a.ty.dtype
@@ -188,7 +188,7 @@ def _ieee_extremum(a: Any, b: Any, largest: bool) -> Any:
 
 def ieee_reduce_window(builder: Any, data: Any, init: Any, reducer: str, **window: Any) -> Any:
     """As `reduce_window`, but right for infinities, NaN and signed zeros, where Relax is not."""
-    if "float" not in str(data.ty.dtype) or 0 in output_shape(_sizes(data), **window):
+    if "float" not in str(data.ty.dtype) or _is_empty(output_shape(_sizes(data), **window)):
         return reduce_window(builder, data, init, reducer, **window)
     steps: dict[str, tuple[Any, float]] = {
         "add": (lambda a, b: a + b, -0.0),
@@ -210,9 +210,9 @@ def ieee_reduce_window(builder: Any, data: Any, init: Any, reducer: str, **windo
 def select_window(
     builder: Any, data: list[Any], inits: list[Any], compare: str, **window: Any
 ) -> list[Any]:
-    """Emit a joint reduction that keeps the (key, payload) whose key wins the comparison."""
+    """Emit a joint reduction that keeps the key that wins the comparison, with its payloads."""
     shape = output_shape(_sizes(data[0]), **window)
-    if 0 in shape:
+    if _is_empty(shape):
         return [builder.emit(relax.op.zeros(shape, value.ty.dtype)) for value in data]
 
     largest = compare.startswith("G")
@@ -224,11 +224,12 @@ def select_window(
             first = tirx.any(first, tirx.all(a[0] == b[0], a[1] < b[1]))
         return tuple(tirx.Select(first, *pair) for pair in zip(a, b))
 
-    def neutral(key: Any, payload: Any) -> Any:
-        return _end(key, top=not largest), _end(payload, top=True)
+    def neutral(*dtypes: Any) -> Any:
+        key, *payloads = dtypes
+        return (_end(key, top=not largest), *(_end(payload, top=True) for payload in payloads))
 
     windows = [builder.emit_te(_windows, *pair, **window) for pair in zip(data, inits)]
     if compare.endswith("E"):  # the first of the tied pairs must be the last one seen
         windows = [builder.emit_te(_backwards, each) for each in windows]
     picked = _fold(builder, windows, inits, pick, neutral)
-    return [builder.emit(picked[0]), builder.emit(picked[1])]
+    return [builder.emit(picked[n]) for n in range(len(data))]

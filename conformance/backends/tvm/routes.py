@@ -10,6 +10,8 @@ _TVM = Installation("apache-tvm")
 _WITH_TFLITE_SCHEMA = replace(_TVM, companions=("tflite",))
 _SLIDING_COST = {"gathered > 268435456": "the sliding window would hold over 2^28 elements"}
 
+_BINDS_SIZES = {"dynamic": "TVM's TFLite importer compiles for the sizes that a model stores"}
+
 _RELAX = Route(
     name="tvm",
     summary="a Relax module compiled with LLVM, on TVM's VM",
@@ -27,7 +29,7 @@ _FROM_BUILTIN = Route(
     runtime="tvm.tflite_runtime",
     installation=_WITH_TFLITE_SCHEMA,
     options={"stock": False},
-    not_tried=_SLIDING_COST,
+    not_tried=_SLIDING_COST | _BINDS_SIZES,
     refusals={
         "negative edge padding (crop) is not supported": "TVM's STABLEHLO_PAD cannot crop",
         "NotImplementedError: Tensor type": "TVM's TFLite frontend lacks this type",
@@ -41,6 +43,7 @@ _FROM_TFLITE_STABLEHLO = Route(
     runtime="tvm.tflite_runtime",
     installation=_WITH_TFLITE_SCHEMA,
     options={"stock": True},
+    not_tried=_BINDS_SIZES,
     limits={
         "not max or min or add or mul or and or or": "the importer takes only max",
         "not spatial or base_dilation": "the importer takes only an NHWC pool",
@@ -54,6 +57,7 @@ _FROM_POOL = Route(
     runtime="tvm.tflite_runtime",
     installation=_WITH_TFLITE_SCHEMA,
     options={"stock": True},
+    not_tried=_BINDS_SIZES,
     refusals={
         "NotImplementedError: Tensor type": "TVM's TFLite frontend lacks this type",
         "does not support reverse CUMSUM": "the importer takes no reverse CUMSUM",
@@ -75,7 +79,7 @@ _FROM_CONVERTER = Route(
     generator=CONVERTER.generator,
     runtime="tvm.converter_runtime",
     installation=replace(_TVM, companions=("tflite", "tensorflow", "numpy<2.6", "jax")),
-    not_tried=CONVERTER.not_tried,
+    not_tried={**CONVERTER.not_tried, **_BINDS_SIZES},
     limits=CONVERTER.limits,
     refusals={
         **CONVERTER.refusals,

@@ -15,6 +15,7 @@ FLUSH = "flushed subnormals"
 ZERO_SIGN = "sign of a zero sum"
 ORDER = "rounding that only a worst-case order of operations explains"
 TIE = "another of the tied pairs"
+OPEN_PICK = "a tie or a NaN, which leaves open where the derivative goes"
 
 _UFUNCS: dict[str, np.ufunc] = {
     "add": np.add,
@@ -35,7 +36,7 @@ class Bounds:
 
 def subnormal_below(source: DType, dtype: DType) -> float:
     """An input may be flushed before or after it is converted to the accumulator's type."""
-    return max(float(source.limits.tiny), float(dtype.limits.tiny))
+    return max(float(each.limits.tiny) for each in (source, dtype) if each.inexact)
 
 
 def bounds_for(reducer: str, source: DType, dtype: DType) -> Bounds:
@@ -62,6 +63,18 @@ def bounds_for_mean(source: DType, dtype: DType, zero_point: int) -> Bounds:
     close = means.CloseFloatMean(dtype)
     flushed = means.FloatMean(dtype, flushed_below=subnormal_below(source, dtype))
     return Bounds(close, close, {ORDER: means.FloatMean(dtype), FLUSH: flushed})
+
+
+def bounds_for_gradient(dtype: DType, rounds_its_terms: bool) -> Bounds:
+    """A gradient is a sum of cotangents, whose zero may have either sign.
+
+    After a divide or a convert, the terms themselves are rounded, like those of a mean.
+    """
+    as_a_mean = bounds_for_mean(dtype, dtype, zero_point=0)
+    if rounds_its_terms:
+        return as_a_mean
+    departures = {ORDER: sums.Sum(dtype), FLUSH: as_a_mean.departures[FLUSH]}
+    return Bounds(sums.ExactSum(dtype), sums.CloseSumWithEitherZero(dtype), departures)
 
 
 def _whole_numbers(reducer: str, dtype: DType) -> Bounds:

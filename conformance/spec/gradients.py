@@ -1,0 +1,82 @@
+"""The oracle for a vjp: each element of the input gets the sum of the cotangents that reach it."""
+
+import math
+
+import numpy as np
+
+from conformance.spec.bounds.bound import Bound, Totals
+from conformance.spec.bounds.choice import Bounds, bounds_for_gradient
+from conformance.spec.dtypes import Array, parts
+from conformance.spec.folding import fold, pad
+from conformance.spec.layer import Layer
+from conformance.spec.operand import Operand
+from conformance.spec.picks import Picks, ways_to_pick
+from conformance.spec.reducers import REDUCERS
+from conformance.spec.reduction import Reduction
+from conformance.spec.review import Review
+from conformance.spec.shares import is_a_fair_share
+
+
+def _scattered(combine: np.ufunc, terms: Array, places: Array, size: int, neutral: Array) -> Array:
+    """Each term goes to its place. Those for the place -1 are dropped."""
+    totals = np.full(size + 1, neutral, terms.dtype)
+    combine.at(totals, places, terms)
+    return totals[:-1]
+
+
+class Gradient(Reduction):
+    """A sum over the transposed window, or over the windows that pick an element."""
+
+    def __init__(self, layer: Layer, array: Array, cotangent: Array) -> None:
+        """`array` is the input as the steps give it to the window."""
+        self._layer, self._at_the_window = layer, array
+        dtype = layer.result_types[0].dtype
+        self._cotangent, self._divisor = cotangent.reshape(-1), 1
+        if layer.mean:
+            # Over one common divisor, this is a mean like any other.
+            divisors = np.maximum(layer.mean.divisors(layer.window), 1)
+            self._divisor = divisors.max(initial=1)
+            wide = layer.operands[0].dtype.wide
+            self._cotangent = self._cotangent.astype(wide) * self._divisor / divisors
+        self._picks = None
+        if layer.operands[0].reducer.name != "add":
+            self._picks = Picks(layer, [array]).first_best()
+        summing = layer.transposed_sum.with_operands([Operand.plain(dtype, REDUCERS["add"])])
+        super().__init__(summing, 0, cotangent)
+
+    def _choose_bounds(self, layer: Layer, number: int) -> Bounds:
+        rounds_its_terms = bool(self._layer.mean or self._layer.before.converts)
+        return bounds_for_gradient(self.dtype, rounds_its_terms)
+
+    def _totals(self, bound: Bound, elements: Array | slice, padded_with_init: bool) -> Totals:
+        key = bound, True
+        if key not in self._folded:
+            terms = bound.terms(np.append(self._cotangent, np.zeros((), self._cotangent.dtype)))
+            self._folded[key] = {
+                name: self._pulled_back(combine, term[:-1], neutral=term[-1])
+                for name, (combine, term) in terms.items()
+            }
+        totals = {name: total[elements] for name, total in self._folded[key].items()}
+        return totals | {"divisor": np.array(self._divisor)}
+
+    def _pulled_back(self, combine: np.ufunc, terms: Array, neutral: Array) -> Array:
+        layer = self._layer
+        if self._picks is None:
+            padded = pad(self.window, terms.reshape(self.window.input_shape), neutral)
+            totals = fold(self.window, combine, np.atleast_1d(padded))
+        else:
+            size = math.prod(layer.window.input_shape)
+            totals = _scattered(combine, terms, self._picks, size, neutral)
+        if not layer.steps:
+            return totals
+        return _scattered(combine, totals, layer.steps.sources(), layer.input_size, neutral)
+
+    def _unexplained(self, actual: Array, suspects: Array, review: Review) -> Array:
+        suspects = super()._unexplained(actual, suspects, review)
+        if self._picks is None or not suspects.size:
+            return suspects
+        (cotangent,), (gradient,) = parts(self._cotangent), parts(actual)
+        for reason, picks in ways_to_pick(self._layer, [self._at_the_window]):
+            is_fair = is_a_fair_share(self._layer, picks, cotangent, gradient)
+            suspects = review.excuse(reason, suspects, is_fair[suspects])
+        return suspects

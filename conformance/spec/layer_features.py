@@ -1,0 +1,92 @@
+"""The words for what a layer has around its window."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from conformance.spec.derivative import Derivative
+from conformance.spec.dtypes import DTYPES
+from conformance.spec.layer import Layer
+from conformance.spec.padding_as import PaddingAs
+from conformance.spec.steps import STEP_KEYS, Pad
+from conformance.spec.window import Axis
+
+Test = Callable[[Layer], bool]
+
+
+def _has_step(key: str, layer: Layer) -> bool:
+    return layer.steps is not None and any(step.key == key for step in layer.steps.steps)
+
+
+def _some_pad(test: Callable[[Pad], object]) -> Test:
+    return lambda layer: any(isinstance(step, Pad) and test(step) for step in layer.before.steps)
+
+
+def _converts_from(name: str, layer: Layer) -> bool:
+    return layer.steps is not None and any(
+        step.source.name == name for step in layer.steps.converts
+    )
+
+
+def _split_window_axis(layer: Layer) -> Axis | None:
+    """The axis of the window that the sharded one becomes, if windows move along it."""
+    if layer.sharding:
+        with suppress(ValueError):
+            return layer.window.moving_axes.get(layer.before.axis_after(layer.sharding.axis))
+    return None
+
+
+def _has_wide_halo(layer: Layer) -> bool:
+    axis = _split_window_axis(layer)
+    return bool(axis and layer.sharding and axis.span - 1 > axis.dilated / layer.sharding.devices)
+
+
+def _has_uneven_shards(layer: Layer) -> bool:
+    split = layer.sharding
+    return split is not None and layer.input_shape[split.axis] % split.devices > 0
+
+
+def _has_dynamic_divisor(layer: Layer) -> bool:
+    axes = (layer.window.axes[at] for at in layer.dynamic_at_the_window)
+    return layer.mean is not None and any(map(layer.mean.varies_along, axes))
+
+
+LAYER: dict[str, Test] = {
+    "quantized": lambda layer: layer.quantization is not None,
+    "zero_point": lambda layer: layer.zero_point != 0,
+    "count_include_pad": lambda layer: layer.mean is not None and layer.mean.count_include_pad,
+    "overhang": lambda layer: any(axis.overhang for axis in layer.window.axes),
+    "same": lambda layer: layer.form.padding_as == PaddingAs.SAME,
+    "same_lower": lambda layer: layer.form.padding_as == PaddingAs.SAME_LOWER,
+    "ceil_mode": lambda layer: layer.form.padding_as == PaddingAs.CEIL_MODE,
+    "vjp": lambda layer: layer.derivative == Derivative.VJP,
+    "jvp": lambda layer: layer.derivative == Derivative.JVP,
+}
+STEPS: dict[str, Test] = {
+    **{key: partial(_has_step, key) for key in STEP_KEYS},
+    "interior_pad": _some_pad(lambda pad: any(pad.interior)),
+    "cropping_pad": _some_pad(lambda pad: any(min(edges) < 0 for edges in pad.edges)),
+}
+PLACEMENT: dict[str, Test] = {
+    "dynamic": lambda layer: bool(layer.dynamic),
+    "dynamic_window": lambda layer: layer.has_dynamic_window,
+    "sharded": lambda layer: layer.sharding is not None,
+    "sharded_window": lambda layer: _split_window_axis(layer) is not None,
+    "wide_halo": _has_wide_halo,
+    "uneven_shards": _has_uneven_shards,
+}
+# For limits and rules.
+RARE_LAYER: dict[str, Test] = {
+    "before": lambda layer: layer.steps is not None,
+    "derivative": lambda layer: layer.derivative is not None,
+    "dynamic_divisor": _has_dynamic_divisor,
+    "empty_step": lambda layer: any(0 in shape for shape in layer.before.shapes[:-1]),
+    **{f"from_{name}": partial(_converts_from, name) for name in DTYPES},
+}
+
+
+def layer_features(layer: Layer) -> set[str]:
+    tests = LAYER
+    if layer.steps or layer.derivative or layer.dynamic or layer.sharding:  # most have none
+        tests = LAYER | STEPS | PLACEMENT | RARE_LAYER
+    return {name for name, test in tests.items() if test(layer)}
