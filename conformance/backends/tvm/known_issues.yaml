@@ -219,7 +219,7 @@ issues:
 
   - id: tvm-average-pool-invalid-llvm
     backend: tvm-onnx
-    when: mean, stride, multi_axis_window
+    when: mean, stride
     symptom: {status: error, stage: compile, message: Instruction does not dominate all uses}
     reason: For a few sizes of a strided average pool, the code that TVM has LLVM vectorise fails LLVM's own verifier.
     example: {shape: [1, 4, 20, 10], reducer: mean, pool: {layout: NCHW, window: [2, 4], stride: [2, 1], dilation: [1, 3]}}
