@@ -48,6 +48,7 @@ cases:
         width: {pool: {layout: NHWC, window: 3, stride: 1, padding: [0, 1]}}
         ceil: {pool: {layout: NHWC, window: 3, stride: 2, padding: 1, ceil_mode: true}}
         wider_than_input: {pool: {layout: NHWC, window: 9, stride: 1, padding: SAME}}
+        wider_and_strided: {pool: {layout: NHWC, window: 8, stride: 2, padding: SAME}}
         dilated: {pool: {layout: NHWC, window: 2, stride: 1, padding: 1, dilation: 2}}
         channels_first: {pool: {layout: NCHW, window: 2, stride: 2, padding: 1}}
 

@@ -99,6 +99,15 @@ def test_the_workarounds_for_onnx_work():
     assert set(conformance.run(with_pads, ["onnxruntime", "tvm-onnx"]).status) == {"pass"}
 
 
+def test_the_workaround_for_a_tall_average_works():
+    sample = shipped_cases()["known:tflite-average-pool-tall-window"]
+    table = conformance.run([sample], ["litert-pool", "litert-pool,delegates=off"])
+    assert dict(zip(table.target, table.status, strict=True)) == {
+        "litert-pool": "mismatch",
+        "litert-pool,delegates=off": "pass",
+    }
+
+
 def quantized(values, low, high):
     """Rounded to the 256 values of a range, which is moved so that zero is one of them."""
     low, high = min(0.0, float(low)), max(0.0, float(high))

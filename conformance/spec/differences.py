@@ -69,7 +69,8 @@ def group_by_difference(
     """The positions of the elements that differ in each way, in the order of their first ones."""
     wanted, got = _value_classes(right, dtype), _value_classes(actual, dtype)
     other_sign = (parts(right)[0] < 0) != (parts(actual)[0] < 0)
-    got[other_sign & (got == VALUE_CLASSES.index("limit"))] = 0  # that is no clamping
+    looks_clamped = (wanted == VALUE_CLASSES.index("inf")) & (got == VALUE_CLASSES.index("limit"))
+    got[other_sign & looks_clamped] = VALUE_CLASSES.index("finite")
 
     traits = (wanted, got, right == actual, lacks_init)
     codes = np.ravel_multi_index(traits, (len(VALUE_CLASSES), len(VALUE_CLASSES), 2, 2))

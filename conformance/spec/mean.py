@@ -27,17 +27,21 @@ class Mean:
     def counting_window(self, window: Window) -> Window:
         """The window that sums an array of ones to the divisors.
 
-        An axis along which they cannot differ has one result, to be broadcast.
+        As in Flax, a batch or channel axis has one result, to be broadcast.
         """
         return Window(tuple(map(self._counting_axis, window.axes)))
 
     def _counting_axis(self, axis: Axis) -> Axis:
+        if not self.depends_on_size(axis):
+            return Axis(axis.window, axis.window)
         if self.count_include_pad:
             counted = max(0, axis.padded - axis.overhang)
             axis = axis._replace(size=counted, base_dilation=1, low=0, high=axis.padded - counted)
-        if max(axis.low, axis.high) <= 0 and axis.base_dilation == 1:
-            return Axis(axis.window, axis.window)
         return axis._replace(overhang=0)
+
+    def depends_on_size(self, axis: Axis) -> bool:
+        """Whether the counting window follows the input's size along that axis."""
+        return axis.overhang > 0 if self.count_include_pad else axis != Axis(axis.size)
 
     def divisors(self, window: Window) -> Array:
         """For each window, in row-major order. It is 0 for a window in which nothing counts."""
@@ -48,5 +52,6 @@ class Mean:
 
     def has_one_divisor(self, window: Window) -> bool:
         """Whether everything in every window counts, so that programs divide by a constant."""
-        axes = self.counting_window(window).axes
-        return all(axis == Axis(axis.window, axis.window) for axis in axes)
+        if self.count_include_pad:
+            return not any(axis.overhang for axis in window.axes)
+        return not any(axis.has_fill for axis in window.axes)

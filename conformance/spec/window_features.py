@@ -91,6 +91,7 @@ RARE_GEOMETRY: dict[str, Test] = {
     "exclusive_scan": _is_exclusive_scan,
     "channels_first": lambda window: _leaves_alone(window, channels=1),
     "channels_last": lambda window: _leaves_alone(window, channels=-1),
+    "wider_than_input": _some_axis(lambda a: a.windows and a.span > a.dilated),
     "lone_window": _some_axis(lambda a: a.windows == 1 and a.padded > a.span),
     "reduced_axis": _some_axis(lambda a: a.windows == 1 < a.window),
     "dilated_batch_axis": _some_axis(lambda a: a.window == a.stride == 1 < a.base_dilation),

@@ -183,6 +183,21 @@ issues:
     reason: AVERAGE_POOL_2D gives -inf for NaN under the default delegate.
     example: {data: [[[[1], [nan]], [[1], [1]]]], reducer: mean, window_dimensions: [1, 2, 2, 1]}
 
+  - id: tflite-average-pool-tall-window
+    backend: [tflite-pool, litert-pool, tflite-converter]
+    when: f16 or f32, mean, pool, stride, wider_than_input, not count_include_pad, window_size >= 7
+    symptom: {status: mismatch, kind: [value, nan]}
+    reason: >
+      The default delegate gives wrong values for a SAME AVERAGE_POOL_2D that is strided along the height, if its
+      window is at least two rows taller than the input. Five ones average to 0.8.
+    workaround: Run the model without default delegates.
+    example:
+      shape: [1, 5, 1, 1]
+      data: ones
+      reducer: mean
+      count_include_pad: false
+      pool: {layout: NHWC, window: [7, 1], stride: [2, 1], padding: SAME}
+
   - id: tflite-pool-empty-result-shape
     backend: *pools
     when: max or mean, empty_output

@@ -39,6 +39,7 @@ _POOL = replace(
     # Which types the pools take depends on the delegate, so the interpreter has to be asked.
     refusals={
         "not currently supported.Node number": "the pools have no such element type",
+        "not supported by Pad": "PADV2 has no such element type",
         "input->type == kTfLiteInt32 || input->type": "CUMSUM has no such element type",
     },
 )

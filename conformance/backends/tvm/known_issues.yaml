@@ -87,11 +87,11 @@ issues:
     example: {data: [1], dtype: u64, reducer: min, window_dimensions: [1], padding: [[1, 0]]}
 
   - id: tvm-pad-complex-value
-    backend: tvm-tflite
+    backend: [tvm-tflite, tvm-tflite-pool]
     when: c64, padding, not init_argument
     symptom: {status: error, stage: compile, message: "Expected `float` but got `ffi.OpaquePyObject`"}
     reason: TVM's PADV2 converter raises a TypeError on a complex pad value.
-    example: {data: [1], dtype: c64, reducer: add, window_dimensions: [1], padding: [[1, 0]]}
+    example: {shape: [1, 1, 1, 1], dtype: c64, reducer: max, window_dimensions: [1, 1, 1, 1], padding: [[0, 0], [1, 0], [0, 0], [0, 0]]}
 
   - id: tvm-complex-scalar-constant
     backend: tvm-tflite
@@ -223,3 +223,17 @@ issues:
     symptom: {status: error, stage: compile, message: Instruction does not dominate all uses}
     reason: For a few sizes of a strided average pool, the code that TVM has LLVM vectorise fails LLVM's own verifier.
     example: {shape: [1, 4, 20, 10], reducer: mean, pool: {layout: NCHW, window: [2, 4], stride: [2, 1], dilation: [1, 3]}}
+
+  - id: tvm-cumsum-type-unchecked
+    backend: tvm-tflite-pool
+    when: add, bool or c64
+    symptom: {status: error, stage: compile, message: ["MatchesCode(DLDataTypeCode::kDLFloat)", "unknown dtype `complex64`"]}
+    reason: TVM's TFLite importer fails an internal check on a CUMSUM of bool or complex64, and does not say that it lacks the type.
+    example: {shape: [2], dtype: bool, reducer: add, scan: {axis: 0}}
+
+  - id: tvm-constant-operand-lookup
+    backend: tvm-converter
+    when: integer, mean, padding
+    symptom: {status: error, stage: compile, message: "KeyError: 'jit(main)"}
+    reason: TVM's TFLite importer raises a KeyError on the constant divisors of a converted integer running mean.
+    example: {data: [1, 1], dtype: i8, reducer: mean, count_include_pad: false, scan: {axis: 0}}
