@@ -4,11 +4,13 @@ cases:
   - name: cropped_first
     dtype: i32
     data: [[669, -763]]
-    before: [pad: {padding: [[0, 0], [-1, 0]], value: 0}]
     reducer: add
-    window_dimensions: [1, 2]
-    padding: [[0, 0], [1, 0]]
     expected: [[-763]]
+    matrix:
+      way:
+        alone: {before: [pad: &crop {padding: [[0, 0], [-1, 0]], value: 0}], <<: &across {window_dimensions: [1, 2], padding: [[0, 0], [1, 0]]}}
+        idle_interior: {before: [pad: {<<: *crop, interior: [1, 0]}], <<: *across}
+        transposed: {before: [pad: *crop, transpose: [1, 0]], window_dimensions: [2, 1], padding: [[1, 0], [0, 0]]}
 
   # A pad may join the window's own padding only if its value is init, and only if it adds.
   - name: pad_first

@@ -24,6 +24,7 @@ from conformance.suite.case import Case
 from conformance.suite.op_fields import full_fields
 
 _CHANGE_STYLES = {Transition.REGRESSED: "bold red", Transition.FIXED: "bold green"}
+_SURROUNDINGS = ("before", "derivative", "dynamic", "sharded")
 _REGRESSIONS_SHOWN = 10
 _PLAIN_INTERVAL = 10  # seconds between lines where there is no terminal
 
@@ -90,6 +91,7 @@ def show_case(case: Case) -> None:
     words.append(f"{fields['shape']} window {fields['window_dimensions']}")
     at_default = case.op.attributes.at_default(layer.window.rank)
     words += [f"{key} {fields[key]}" for key in OPTIONAL_ATTRIBUTES if key not in at_default]
+    words += [f"{key} {fields[key]}" for key in _SURROUNDINGS if key in fields]
     if case.invalid:
         words.append(f"invalid: {case.invalid}")
     print(printable(f"{case.id}  {case.name}  {' '.join(words)}"))

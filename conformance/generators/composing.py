@@ -18,7 +18,9 @@ V = TypeVar("V")  # a value in the program that is being written
 CANNOT_COMPOSE = {
     "sharded": "only JAX splits an input over devices",
     "dynamic, slice or reshape or broadcast": "we write these steps only with static sizes",
-    "dynamic, vjp, before or dynamic_window or base_dilation": "the transposed padding would depend on the size",
+    "dynamic, vjp, before or dynamic_window or base_dilation": (
+        "the transposed padding would depend on the size"
+    ),
 }
 
 

@@ -79,7 +79,9 @@ def _mean_function(name: str, layer: Layer) -> str:
     if not layer.mean.has_one_divisor(layer.window):
         functions.append(_function("count", counting))
         axes = layer.window.axes
-        sizes = {at: f"x0.shape[{at}]" for at in layer.dynamic if layer.mean.varies_along(axes[at])}
+        sizes = {
+            at: f"x0.shape[{at}]" for at in layer.dynamic if layer.mean.depends_on_size(axes[at])
+        }
         divisor = f"count(jax.numpy.ones({python_tuple(counting.input_shape, sizes)}, {wide}))[0]"
     if dtype.inexact:
         body = [f"return [total(x0)[0] / {divisor}]"]

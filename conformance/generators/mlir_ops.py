@@ -111,7 +111,7 @@ class MlirOps(Block):
         assert layer.mean
         _, counting = layer.summing_layers
         dtype, shape = counting.input_types[0]
-        dynamic = [at for at in layer.dynamic if layer.mean.varies_along(layer.window.axes[at])]
+        dynamic = [at for at in layer.dynamic if layer.mean.depends_on_size(layer.window.axes[at])]
         ones = self._broadcast(self.scalar(1, dtype), tensor(dtype, shape, dynamic), data)
         return self.window(counting, ones)
 

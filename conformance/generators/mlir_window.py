@@ -40,8 +40,9 @@ def add_window(
 ) -> None:
     """`body` stands in for that of the op's reducers."""
     assigned = f"{names(results)} = " if results else ""
+    signature = f"({types_text(operands)}) -> ({types_text(results)})"
     block.lines += [
         f'{assigned}"{block.dialect}.reduce_window"({names(operands)}) ({{',
         *(body or _body(op, block.dialect)),
-        f"}}) {{{attribute_text(block, op)}}} : ({types_text(operands)}) -> ({types_text(results)})",
+        f"}}) {{{attribute_text(block, op)}}} : {signature}",
     ]

@@ -101,7 +101,7 @@ class RelaxOps:
         dtype, shape = counting.input_types[0]
         sizes = list(map(str, shape))
         for at in layer.dynamic:
-            if layer.mean.varies_along(layer.window.axes[at]):
+            if layer.mean.depends_on_size(layer.window.axes[at]):
                 sizes[at] = f"{data[0]}.ty.shape[{at}]"
         ones = self._emit("ones", (f"[{', '.join(sizes)}]", dtype), repr(dtype.name))
         return self.window(counting, ones)

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from conformance.errors import InputError
 from conformance.records.row import Row
+from conformance.report.derivative_notes import derivative_note, index_of, windows_behind
 from conformance.runner.rows import kept_outputs
 from conformance.spec.dtypes import format_value
 from conformance.spec.folding import sources
@@ -30,6 +31,8 @@ class Answer(NamedTuple):
 class Element(Struct):
     operand: int
     index: list[int]
+    window: list[int] | None  # the window to draw; for a gradient, the first that holds the element
+    note: str
     allowed: str
     answers: list[Answer]
 
@@ -81,19 +84,19 @@ class _Answers:
 
 
 def _flagged_place(layer: Layer, row: Row) -> Place | None:
-    if row.index is None:
+    if row.index is None or row.at_shape:
         return None
     shape = layer.result_shape
     pairs = zip(row.index, shape, strict=False)
     inside = len(row.index) == len(shape) and all(0 <= at < size for at, size in pairs)
-    if not inside or not 0 <= row.operand < len(layer.operands):
+    if not inside or not 0 <= row.operand < len(layer.result_types):
         raise InputError(f"the stored row of {row.case!r} is damaged: it points past the result")
     return Place(row.operand, int(np.ravel_multi_index(row.index, shape)) if shape else 0)
 
 
 def inspection(case: Case, rows: list[Row]) -> Inspection | None:
     """The first wrong elements of a case, with every backend's value for each."""
-    if all(row.index is None for row in rows):
+    if all(row.index is None or row.at_shape for row in rows):
         return None
     layer = case.layer
     oracle = case.oracle()
@@ -105,8 +108,15 @@ def inspection(case: Case, rows: list[Row]) -> Inspection | None:
     def element(place: Place) -> Element:
         answers = [backend.at(place) for backend in backends]
         answers.sort(key=lambda a: (a.badge != "wrong", a.badge == Status.UNSUPPORTED, a.target))
-        index = [int(at) for at in np.unravel_index(place.element, layer.result_shape)]
-        return Element(place.operand, index, oracle.describe(*place), answers)
+        windows = windows_behind(layer, place.element)
+        return Element(
+            operand=place.operand,
+            index=index_of(place.element, layer.result_shape),
+            window=index_of(windows[0], layer.window.output_shape) if windows else None,
+            note=derivative_note(case, place.operand, windows),
+            allowed=oracle.describe(*place),
+            answers=answers,
+        )
 
     return Inspection(
         axes=[axis._asdict() for axis in layer.window.axes],
@@ -118,15 +128,15 @@ def inspection(case: Case, rows: list[Row]) -> Inspection | None:
 
 def _inputs(case: Case, chosen: list[Place]) -> list[Input]:
     layer = case.layer
-    if layer.input_size <= _WHOLE_INPUT:
-        shown = list(range(layer.input_size))
+    arrays = list(map(layer.before.apply, case.inputs()))  # as the window gets them
+    if arrays[0].size <= _WHOLE_INPUT:
+        shown = list(range(arrays[0].size))
     else:
-        windows = (sources(layer.window, place.element) for place in chosen)
+        drawn = (output for place in chosen for output in windows_behind(layer, place.element)[:1])
+        windows = (sources(layer.window, output) for output in drawn)
         shown = sorted({int(at) for each in windows for at in each[each >= 0][:_WINDOW_VALUES]})
     inputs = []
-    for operand, reducer, array in zip(
-        layer.operands, layer.reducer_names, case.inputs(), strict=True
-    ):
+    for operand, reducer, array in zip(layer.operands, layer.reducer_names, arrays, strict=True):
         values = {at: format_value(array.flat[at]) for at in shown}
         about = ", ".join([f"{operand.dtype.name} {reducer}", *_notes(layer)])
         inputs.append(Input(about, _fill(layer, operand.init), values))
@@ -138,6 +148,15 @@ def _notes(layer: Layer) -> Iterator[str]:
         yield f"scale {layer.quantization.scale:g}, zero point {layer.zero_point}"
     if layer.mean and layer.mean.count_include_pad:
         yield "padding counts"
+    if layer.steps:
+        steps = " and ".join(f"{step.key} {step.written()}" for step in layer.steps.steps)
+        yield f"drawn after {steps} of an input of {list(layer.input_shape)}".replace("'", "")
+    if layer.derivative:
+        yield f"its {layer.derivative}"
+    if layer.dynamic:
+        yield f"dynamic axes {list(layer.dynamic)}"
+    if layer.sharding:
+        yield f"axis {layer.sharding.axis} on {layer.sharding.devices} devices"
 
 
 def _fill(layer: Layer, init: str) -> str:

@@ -189,6 +189,11 @@ class Layer:
         )
 
     @property
+    def without_mean(self) -> "Layer":
+        """The sum in place of a mean, and no quantization."""
+        return replace(self, mean=None, quantization=None).with_axes(self.window.axes)
+
+    @property
     def core(self) -> "Layer":
         """The window with its mean and quantization, on the input that the steps give it."""
         dynamic = tuple(sorted(self.dynamic_at_the_window))

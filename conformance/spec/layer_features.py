@@ -48,7 +48,9 @@ def _has_uneven_shards(layer: Layer) -> bool:
 
 def _has_dynamic_divisor(layer: Layer) -> bool:
     axes = (layer.window.axes[at] for at in layer.dynamic_at_the_window)
-    return layer.mean is not None and any(map(layer.mean.varies_along, axes))
+    if layer.mean is None or layer.mean.has_one_divisor(layer.window):
+        return False
+    return any(map(layer.mean.depends_on_size, axes))
 
 
 LAYER: dict[str, Test] = {

@@ -27,20 +27,24 @@ class Mean:
     def counting_window(self, window: Window) -> Window:
         """The window that sums an array of ones to the divisors.
 
-        An axis along which they cannot differ has one result, to be broadcast.
+        As in Flax, a batch or channel axis has one result, to be broadcast.
         """
         return Window(tuple(map(self._counting_axis, window.axes)))
 
     def _counting_axis(self, axis: Axis) -> Axis:
+        if not self.depends_on_size(axis):
+            return Axis(axis.window, axis.window)
         if self.count_include_pad:
             counted = max(0, axis.padded - axis.overhang)
             axis = axis._replace(size=counted, base_dilation=1, low=0, high=axis.padded - counted)
-        if max(axis.low, axis.high) <= 0 and axis.base_dilation == 1:
-            return Axis(axis.window, axis.window)
         return axis._replace(overhang=0)
 
+    def depends_on_size(self, axis: Axis) -> bool:
+        """Whether the counting window follows the input's size along that axis."""
+        return axis.overhang > 0 if self.count_include_pad else axis != Axis(axis.size)
+
     def counts(self, window: Window) -> Array:
-        """The divisors, with size 1 along each axis where they are all the same."""
+        """The divisors, with size 1 along each axis that `counting_window` leaves to a broadcast."""
         counting = self.counting_window(window)
         ones = np.ones(counting.input_shape, np.int64)
         counts = fold(counting, np.add, np.atleast_1d(pad(counting, ones, np.array(0))))
@@ -50,9 +54,8 @@ class Mean:
         """For each window, in row-major order. It is 0 for a window in which nothing counts."""
         return np.broadcast_to(self.counts(window), window.output_shape).ravel()
 
-    def varies_along(self, axis: Axis) -> bool:
-        return self._counting_axis(axis) != Axis(axis.window, axis.window)
-
     def has_one_divisor(self, window: Window) -> bool:
         """Whether everything in every window counts, so that programs divide by a constant."""
-        return not any(map(self.varies_along, window.axes))
+        if self.count_include_pad:
+            return not any(axis.overhang for axis in window.axes)
+        return not any(axis.has_fill for axis in window.axes)

@@ -21,4 +21,8 @@ def describe(layer: Layer) -> str:
         words.append(f"{_sizes(a.window for a in axes)}/{_sizes(a.stride for a in axes)}")
         if layer.window.pads_or_crops:
             words.append("padded")
+    if layer.steps:
+        words.append(f"after {'+'.join(step.key for step in layer.steps.steps)}")
+    if layer.derivative:
+        words.insert(0, f"{layer.derivative} of")
     return f"{' '.join(words)} on {_sizes(layer.input_shape) or 'a scalar'}"

@@ -141,10 +141,24 @@ def draw_op(rng: Random, avoided: Set[str] = frozenset()) -> Op:
     return Layer.of(draw_axes(rng, ANY_GEOMETRY), operands, form)
 
 
+def _is_linear(layer: Layer) -> bool:
+    return layer.operands[0].reducer.name == "add"
+
+
+def _direction(rng: Random, layer: Layer, pattern: str) -> tuple[str, ...]:
+    """The derivative of a sum does not depend on its input, so there the direction is varied."""
+    if not layer.derivative:
+        return ()
+    chosen = pattern if _is_linear(layer) else rng.choice(("scattered", "random"))
+    return (chosen,) * len(layer.direction_types)
+
+
 def _patterns(rng: Random, layer: Layer) -> list[str]:
     """`exact` comes first, so that a layer which needs it has it wherever the list is cut."""
     patterns = ["exact"] if needs_exact_data(layer) else []
     patterns += [rng.choice(("scattered", "random", "negative")), rng.choice(_ORDINARY)]
+    if layer.derivative and not _is_linear(layer):
+        patterns.append("ties")
     if layer.window.size >= 127:
         patterns.append("ones")  # the total is a count, which may outgrow a narrow counter
     if any(operand.dtype.inexact for operand in layer.operands):
@@ -164,5 +178,6 @@ def draw_cases(rng: Random, op: Op, prefix: str) -> list[Case]:
         data = [pattern] * len(layer.operands)
         if layer.joint:
             data[1] = rng.choice(("index", "scattered", "random", "extremes", "with_nan"))
-        cases.append(Case(prefix, op, tuple(data), rng.randrange(1000), invalid).marked_as_fuzzed())
+        case = Case(prefix, op, tuple(data), rng.randrange(1000), invalid)
+        cases.append(replace(case, direction=_direction(rng, layer, pattern)).marked_as_fuzzed())
     return cases

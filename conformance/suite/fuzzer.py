@@ -10,12 +10,14 @@ from conformance.spec.op import Op, valid_layer
 from conformance.suite.case import Case
 from conformance.suite.draw import draw_cases, draw_op
 from conformance.suite.draw_layers import draw_layer
+from conformance.suite.draw_surroundings import draw_surrounded
 from conformance.suite.patterns import needs_exact_data
 
 _CANDIDATES = 3
 _PATIENCE = 3000  # draws, before an unsupported op is taken after all
 _DOUBT_REFUSED = 10  # one op in so many may have features that probes found refused
 _LAYERS = 0.2  # means and pools for each bare op that is drawn, taken or not
+_SURROUNDED = 0.6  # and layers with steps, a derivative or a placement
 _MOST_LAYERS = 24
 _KEEP_KNOWN = 0.1  # a known fault's neighbourhood may hold another
 
@@ -35,6 +37,7 @@ def stream(
     """The same arguments give the same cases on every machine, whatever their results are."""
     rng = Random(str(seed))
     layer_rng = Random(f"{seed} layers")  # so that the bare ops do not depend on the layers
+    around_rng = Random(f"{seed} surroundings")
     tried: Counter[tuple[str, str]] = Counter()
     names: set[str] = set()
     draws = 0  # of bare ops, in this turn
@@ -74,4 +77,8 @@ def stream(
         for _ in range(min(draws, _MOST_LAYERS)):
             if layer_rng.random() < _LAYERS and supported(layer := draw_layer(layer_rng)):
                 yield from fresh_cases(layer_rng, layer)
+            if around_rng.random() < _SURROUNDED and supported(
+                layer := draw_surrounded(around_rng)
+            ):
+                yield from fresh_cases(around_rng, layer)
         draws = 0

@@ -48,8 +48,9 @@ def hand_over(root: Path, bench: Bench, fault: Fault, timeout: float) -> Finding
         return f"findings/{name}/{file}"
 
     case = replace(fault.case, name=name, tags=())
-    if case.layer.input_size <= SMALL and not case.invalid:
-        case = replace(case, data=tuple(case.inputs()), seed=0)
+    # Other sizes of a dynamic axis get other data from a pattern than from its values.
+    if case.layer.input_size <= SMALL and not case.invalid and not row.at_shape:
+        case = replace(case, data=tuple(case.inputs()), direction=tuple(case.directions()), seed=0)
     fields = case_fields(case, folder)
     program = backend.program(case.op)
     assert isinstance(program, Program)  # the case has just failed on this backend

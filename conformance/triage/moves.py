@@ -1,12 +1,16 @@
-"""The ways in which a case can be made simpler. Each move yields candidates, boldest first."""
+"""The ways in which a case's window and data can be made simpler.
+
+Each move yields candidates, boldest first. A candidate is None where the rest of the layer rules
+the change out, as when a step needs the size that it has.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import permutations, product
 
 import numpy as np
 
+from conformance.spec.derivative import Derivative
 from conformance.spec.dtypes import DTYPES, Array, DType
 from conformance.spec.folding import pad
 from conformance.spec.layer import InitAs
@@ -15,16 +19,18 @@ from conformance.spec.operand import Operand
 from conformance.spec.padding_as import PaddingAs
 from conformance.spec.quantization import Quantization
 from conformance.spec.reducers import REDUCERS, Reducer
+from conformance.spec.steps import renumbered
 from conformance.spec.window import OPTIONAL_ATTRIBUTES, Axis
 from conformance.spec.written_op import WrittenOp
 from conformance.suite.case import Case
 
 Index = Sequence[int] | None  # of a wrong output element
-Move = Callable[[Case, Index], Iterator[Case]]
+Candidates = Iterator[Case | None]
+Move = Callable[[Case, Index], Candidates]
 SMALL = 64  # up to this many elements, data is shrunk value by value
 
 
-def _smaller(value: int, least: int) -> Iterator[int]:
+def smaller(value: int, least: int) -> Iterator[int]:
     """The steps of a binary search for the least value that still fails."""
     gap = value - least
     while gap:
@@ -32,33 +38,46 @@ def _smaller(value: int, least: int) -> Iterator[int]:
         gap = int(gap / 2)
 
 
+def if_valid(build: Callable[..., Case], *arguments: object) -> Case | None:
+    try:
+        return build(*arguments)
+    except ValueError:
+        return None
+
+
 def _with_axes(
     case: Case, axes: Sequence[Axis], change_data: Callable[[Array], Array] = np.asarray
-) -> Case:
-    layer = case.layer.with_axes(axes)
+) -> Case | None:
+    try:
+        layer = case.layer.with_axes(axes)
+    except ValueError:
+        return None
+    if layer.steps:  # they give the window the same input as before
+        return replace(case, op=layer)
     data = tuple(np.array(change_data(x)).reshape(layer.input_shape) for x in case.inputs())
     return replace(case, op=layer, data=data)
 
 
-def _with_axis(case: Case, at: int, axis: Axis, start: int = 0) -> Case:
+def _with_axis(case: Case, at: int, axis: Axis, start: int = 0) -> Case | None:
     """The data along that axis is kept from `start` on."""
     axes = list(case.layer.window.axes)
     axes[at] = axis
     return _with_axes(case, axes, lambda array: array.take(range(start, start + axis.size), at))
 
 
-def _resized(case: Case, axes: Sequence[Axis]) -> Case:
+def _resized(case: Case, axes: Sequence[Axis]) -> Case | None:
     return _with_axes(case, axes, lambda array: np.resize(array, [axis.size for axis in axes]))
 
 
 def retyped(case: Case, dtype: DType, reducer: Reducer) -> Case:
     """The case with another type or reducer for its first operand. An identity init stays one.
 
-    A mean or quantization stays wherever the new type and reducer allow it.
+    A mean or quantization stays wherever the new type and reducer allow it. ValueError if a step
+    or a derivative does not.
     """
     layer = case.layer
     if reducer != layer.operands[0].reducer or (layer.mean and not can_average(dtype)):
-        layer = layer.bare
+        layer = layer.without_mean
     if dtype != layer.operands[0].dtype:
         layer = replace(layer, quantization=None)
 
@@ -77,22 +96,22 @@ def retyped(case: Case, dtype: DType, reducer: Reducer) -> Case:
     else:
         others = [replace(operand, init=operand.identity) for operand in others]
     first_input, *other_inputs = case.inputs()
-    data = cast(first_input), *other_inputs
+    data = first_input if dtype == old.dtype else cast(first_input), *other_inputs
     return replace(case, op=layer.with_operands([first, *others]), data=data)
 
 
-def fewer_operands(case: Case, _: Index) -> Iterator[Case]:
+def fewer_operands(case: Case, _: Index) -> Candidates:
     layer, everyone = case.layer, range(len(case.data))
     if layer.joint:
-        keys = layer.operands[0]
+        keys, keys_data = layer.operands[0], (case.inputs()[0],)
         extremum = replace(keys, reducer=REDUCERS["max" if keys.reducer.keeps_greatest else "min"])
-        yield replace(case, op=layer.with_operands([extremum]), data=(case.inputs()[0],))
+        yield if_valid(lambda: replace(case, op=layer.with_operands([extremum]), data=keys_data))
     elif len(everyone) > 1:
         yield from (case.only([n]) for n in everyone)
         yield from (case.only([m for m in everyone if m != n]) for n in everyone)
 
 
-def plainer_layer(case: Case, _: Index) -> Iterator[Case]:
+def plainer_layer(case: Case, _: Index) -> Candidates:
     layer = case.layer
     if layer.quantization:
         for quantization in (
@@ -103,11 +122,11 @@ def plainer_layer(case: Case, _: Index) -> Iterator[Case]:
         ):
             yield replace(case, op=replace(layer, quantization=quantization))
     if layer.mean:
-        yield replace(case, op=layer.bare)
+        yield replace(case, op=layer.without_mean)
         yield replace(case, op=replace(layer, mean=Mean()).with_axes(layer.window.axes))
 
 
-def plainer_form(case: Case, _: Index) -> Iterator[Case]:
+def plainer_form(case: Case, _: Index) -> Candidates:
     layer, operands = case.layer, case.layer.operands
     terse = replace(layer.form, omitted=frozenset(OPTIONAL_ATTRIBUTES)).fitted_to(layer.window)
     layers = [
@@ -122,7 +141,7 @@ def plainer_form(case: Case, _: Index) -> Iterator[Case]:
     yield from (replace(case, op=plainer) for plainer in layers)
 
 
-def _focused(case: Case, at: int, output: int) -> Case:
+def _focused(case: Case, at: int, output: int) -> Case | None:
     """Only what one window along an axis reads, with cropping turned into a shorter input."""
     axis = case.layer.window.axes[at]
     low = axis.low - output * axis.stride
@@ -134,38 +153,56 @@ def _focused(case: Case, at: int, output: int) -> Case:
     return _with_axis(case, at, kept._replace(high=axis.span - kept.low - kept.dilated), first)
 
 
-def one_window(case: Case, index: Index) -> Iterator[Case]:
-    if index:
-        along_every_axis = case
+def one_window(case: Case, index: Index) -> Candidates:
+    if index and case.layer.derivative != Derivative.VJP:  # a gradient's index is the input's
+        along_every_axis: Case | None = case
         for at, output in enumerate(index):
-            along_every_axis = _focused(along_every_axis, at, output)
+            along_every_axis = along_every_axis and _focused(along_every_axis, at, output)
         yield along_every_axis
         yield from (_focused(case, at, output) for at, output in enumerate(index))
 
 
-def fewer_axes(case: Case, _: Index) -> Iterator[Case]:
-    axes = case.layer.window.axes
-    if not axes:  # rank 0 is a special case, not a simple one
+def _without_axis(case: Case, at: int, position: int | None) -> Case:
+    """The data at that position along an axis of the input; or, if there is none, made-up data."""
+    layer, sharding = case.layer, case.layer.sharding
+    before, gone = layer.before.without_axis(at), layer.before.axis_after(at)
+    if sharding:
+        (axis,) = renumbered([sharding.axis], at)
+        sharding = replace(sharding, axis=axis)
+    rest = [axis for number, axis in enumerate(layer.window.axes) if number != gone]
+    smaller_layer = layer.with_axes(
+        rest,
+        steps=before if before.steps else None,
+        dynamic=renumbered(layer.dynamic, at),
+        sharding=sharding,
+    )
+    data = (
+        np.resize(x, before.shape) if position is None else np.array(x.take(position, at))
+        for x in case.inputs()
+    )
+    return replace(case, op=smaller_layer, data=tuple(data))
+
+
+def fewer_axes(case: Case, _: Index) -> Candidates:
+    shape = case.layer.input_shape
+    if not shape:  # rank 0 is a special case, not a simple one
         yield _resized(case, [Axis(1)])
-    if len(axes) < 2:
+    if len(shape) < 2:
         return
-    for at, axis in enumerate(axes):
-        rest = [*axes[:at], *axes[at + 1 :]]
-        if not axis.size:
-            yield _resized(case, rest)
-        positions = range(axis.size)
-        for position in dict.fromkeys([*positions[:4], *positions[-1:]]):
-            yield _with_axes(case, rest, partial(np.take, indices=position, axis=at))
+    for at, size in enumerate(shape):
+        positions = dict.fromkeys([*range(size)[:4], *range(size)[-1:]])
+        for position in positions or [None]:
+            yield if_valid(_without_axis, case, at, position)
 
 
-def plainer_attributes(case: Case, _: Index) -> Iterator[Case]:
+def plainer_attributes(case: Case, _: Index) -> Candidates:
     layer, defaults = case.layer, Axis._field_defaults
     axes = layer.window.axes
     groups = (("stride",), ("base_dilation",), ("window_dilation",), ("low", "high"), ("window",))
     for fields in groups:
         reset = {field: defaults[field] for field in fields}
         yield _with_axes(case, [axis._replace(**reset) for axis in axes])
-    if min((axis.padded for axis in axes), default=0) > 0:
+    if min((axis.padded for axis in axes), default=0) > 0 and not layer.steps:
         # The same windows, with padding and holes written into the data.
         dense = [Axis(a.padded, a.window, a.stride, 1, a.window_dilation) for a in axes]
         pairs = zip(case.inputs(), layer.operands, strict=True)
@@ -173,17 +210,17 @@ def plainer_attributes(case: Case, _: Index) -> Iterator[Case]:
         data = tuple(
             pad(layer.window, array, zero if layer.mean else x.init_array) for array, x in pairs
         )
-        yield replace(case, op=layer.with_axes(dense), data=data)
+        yield if_valid(lambda: replace(case, op=layer.with_axes(dense), data=data))
     for at, axis in enumerate(axes):
         yield _with_axis(case, at, Axis(axis.size))
         for field, default in defaults.items():
-            for value in _smaller(getattr(axis, field), default):
+            for value in smaller(getattr(axis, field), default):
                 yield _with_axis(case, at, axis._replace(**{field: value}))
 
 
-def shorter_axes(case: Case, _: Index) -> Iterator[Case]:
+def shorter_axes(case: Case, _: Index) -> Candidates:
     for at, axis in enumerate(case.layer.window.axes):
-        for size in _smaller(axis.size, min(1, axis.size)):
+        for size in smaller(axis.size, min(1, axis.size)):
             cut = axis.size - size
             window = max(1, axis.window - cut)
             variants = [axis._replace(size=size), axis._replace(size=size, window=window)]
@@ -195,19 +232,19 @@ def shorter_axes(case: Case, _: Index) -> Iterator[Case]:
                 yield _with_axis(case, at, variant, start=cut)
 
 
-def smaller_pool(case: Case, _: Index) -> Iterator[Case]:
+def smaller_pool(case: Case, _: Index) -> Candidates:
     """Padding that a rule gives must be worked out again whenever another number changes."""
     padding_as = case.layer.form.padding_as
     if padding_as == PaddingAs.PAIRS:
         return
     for at, axis in enumerate(case.layer.window.axes):
         for field in ("size", "window", "stride", "window_dilation"):
-            for value in _smaller(getattr(axis, field), min(1, axis.size)):
+            for value in smaller(getattr(axis, field), min(1, axis.size)):
                 changed = axis._replace(**{field: max(1, value)}, high=axis.low, overhang=0)
                 yield _with_axis(case, at, padding_as.applied_to(changed))
 
 
-def other_proportions(case: Case, _: Index) -> Iterator[Case]:
+def other_proportions(case: Case, _: Index) -> Candidates:
     """Trade one axis for another. A size threshold is then met exactly, and not just nearly."""
     axes = case.layer.window.axes
     for short, long in permutations(range(len(axes)), 2):
@@ -225,7 +262,7 @@ def other_proportions(case: Case, _: Index) -> Iterator[Case]:
                 yield _resized(case, changed)
 
 
-def tiny_geometries(case: Case, _: Index) -> Iterator[Case]:
+def tiny_geometries(case: Case, _: Index) -> Candidates:
     """Where no single number can go down, several may have to change together."""
     axes = case.layer.window.axes
     if len(axes) == 1 and 4 < axes[0].size <= 16:
@@ -237,13 +274,15 @@ def tiny_geometries(case: Case, _: Index) -> Iterator[Case]:
             yield _resized(case, [Axis(*numbers)])
 
 
-def plainer_data(case: Case, _: Index) -> Iterator[Case]:
+def plainer_data(case: Case, _: Index) -> Candidates:
     inputs = case.inputs()
     for pattern in ("count", "scattered", "negative"):
         yield replace(case, data=(pattern,) * len(inputs), seed=0)
     yield replace(case, data=tuple(np.asarray(np.abs(x), x.dtype) for x in inputs))
-    for n, operand in enumerate(case.layer.operands):
-        for changed in _plainer_arrays(inputs[n], operand.dtype):
+    for pattern in ("ones", "count") if case.layer.derivative else ():
+        yield replace(case, direction=(pattern,) * len(case.direction_sources))
+    for n, (dtype, _shape) in enumerate(case.layer.input_types):
+        for changed in _plainer_arrays(inputs[n], dtype):
             yield replace(case, data=(*inputs[:n], changed, *inputs[n + 1 :]))
 
 
@@ -265,33 +304,19 @@ def _plainer_arrays(array: Array, dtype: DType) -> Iterator[Array]:
             yield from (filled(at, at + 1, value) for value in (1, 0, 2, -1, rounded))
 
 
-def commoner_type(case: Case, _: Index) -> Iterator[Case]:
+def commoner_type(case: Case, _: Index) -> Candidates:
     reducer = case.layer.operands[0].reducer
     for dtype in (DTYPES["float32"], DTYPES["int32"]):
         if dtype.family in reducer.families:
-            yield retyped(case, dtype, reducer)
+            yield if_valid(retyped, case, dtype, reducer)
 
 
-def smaller_written_op(case: Case, _: Index) -> Iterator[Case]:
+def smaller_written_op(case: Case, _: Index) -> Candidates:
     """Only the input's shape can change without mending the op, and not if it is written out."""
     op, shape = case.op, case.layer.input_shape
     if not isinstance(op, WrittenOp) or op.written:
         return
     for at, size in enumerate(shape):
-        for smaller in _smaller(size, min(1, size)):
+        for smaller in smaller(size, min(1, size)):
             shrunk = op.with_shape((*shape[:at], smaller, *shape[at + 1 :]))
             yield replace(case, op=shrunk, data=("count",) * len(case.data))
-
-
-STRUCTURAL: tuple[Move, ...] = (
-    fewer_operands,
-    plainer_layer,
-    one_window,
-    fewer_axes,
-    plainer_attributes,
-    shorter_axes,
-    smaller_pool,
-    plainer_form,
-    other_proportions,
-    tiny_geometries,
-)

@@ -10,14 +10,25 @@ from conformance.spec.dtypes import DTYPES
 from conformance.spec.features import MEASURES
 from conformance.spec.mean import can_average
 from conformance.spec.reducers import REDUCERS
+from conformance.spec.steps import STEP_KEYS
 from conformance.spec.verdict import Status
 from conformance.suite.case import Case
 from conformance.triage.bench import Bench
-from conformance.triage.moves import retyped
+from conformance.triage.moves import if_valid, retyped
 from conformance.triage.symptoms import Symptom
 
 # The features that shrinking tries to take away. One that stays is needed.
 CAUSES = {
+    "vjp": "a vjp",
+    "jvp": "a jvp",
+    **{key: f"a {key} before it" for key in STEP_KEYS},
+    "interior_pad": "interior padding in that pad",
+    "cropping_pad": "cropping in that pad",
+    "dynamic": "a dynamic axis",
+    "dynamic_window": "a window along that axis",
+    "sharded": "a sharded input",
+    "sharded_window": "a window across the shards",
+    "uneven_shards": "shards of unequal size",
     "mean": "a mean",
     "count_include_pad": "padding that counts",
     "overhang": "an overhanging window",
@@ -150,11 +161,11 @@ def trigger_of(bench: Bench, case: Case, symptom: Symptom, deadline: float) -> T
         least.pop("elements", None)  # the window or the rank accounts for them
     dtype, reducer = layer.operands[0].dtype, layer.operands[0].reducer
 
-    def failing(original: str, variants: dict[str, Case]) -> frozenset[str]:
+    def failing(original: str, variants: dict[str, Case | None]) -> frozenset[str]:
         """The variants that fail too; none if all do that the backend can run."""
         found, spared = {original}, set()
         for name, variant in variants.items():
-            if name == original or bench.lane.backend.limit_on(variant.op):
+            if name == original or variant is None or bench.lane.backend.limit_on(variant.op):
                 continue
             if time.monotonic() > deadline:
                 return frozenset(found)
@@ -166,14 +177,14 @@ def trigger_of(bench: Bench, case: Case, symptom: Symptom, deadline: float) -> T
         return frozenset(found if spared else ())
 
     other_types = {
-        n: retyped(case, d, reducer)
+        n: if_valid(retyped, case, d, reducer)
         for n, d in DTYPES.items()
         if d.family in reducer.families
         and "accumulator" not in case.features
         and (can_average(d) or not layer.mean)
     }
     other_reducers = {
-        name: retyped(case, dtype, other)
+        name: if_valid(retyped, case, dtype, other)
         for name, other in REDUCERS.items()
         if dtype.family in other.families
         and (other.is_joint, other.indexed) == (reducer.is_joint, reducer.indexed)

@@ -128,7 +128,7 @@ function windowCell({ axes, operands }, chosen, positions) {
   const kind = ["padding", "hole"].find((name) => places.some((place) => place.kind === name)) ?? "value";
   const cropped = places.some((place) => place.cropped);
   const overhangs = places.some((place) => place.overhangs);
-  const tap = axes.every((axis, n) => isTap(axis, chosen.index[n], positions[n]));
+  const tap = axes.every((axis, n) => isTap(axis, chosen.window[n], positions[n]));
   const { values, init } = operands[chosen.operand];
   const flat = places.reduce((sum, place, n) => sum * axes[n].size + place.index, 0);
   const words = [kind, cropped && "cropped", tap && "tap"].filter(Boolean);
@@ -140,7 +140,7 @@ function windowCell({ axes, operands }, chosen, positions) {
 function drawWindow(inspection, chosen, at, drawn) {
   const { axes } = inspection;
   const [down, across] = drawn.length < 2 ? [undefined, drawn[0]] : drawn;
-  const along = (n, limit) => (n === undefined ? [0] : viewport(axes[n], chosen.index[n], limit));
+  const along = (n, limit) => (n === undefined ? [0] : viewport(axes[n], chosen.window[n], limit));
   const label = (n, position) => {
     const place = n !== undefined && position !== null && locate(axes[n], position);
     return element("th", {}, place?.kind === "value" ? String(place.index) : "");
@@ -158,10 +158,17 @@ function showElement(inspection, number) {
   const { axes, operands } = inspection;
   const chosen = inspection.elements[number];
   $("#elements").querySelectorAll("button").forEach((button, n) => (button.ariaPressed = n === number));
+  showAnswers(chosen);
+  $("#holds").textContent = `Padding and holes hold ${operands[chosen.operand].init}. ${chosen.note}`.trim();
+  if (!chosen.window) {
+    $("#slices").replaceChildren();
+    $("#window").replaceChildren();
+    return;
+  }
   // The two axes with the longest windows are drawn, and the others are sliced.
   const byInterest = range(0, axes.length).sort((a, b) => axes[b].window - axes[a].window || axes[b].size - axes[a].size);
   const drawn = byInterest.slice(0, 2).sort((a, b) => a - b);
-  const at = axes.map((axis, n) => chosen.index[n] * axis.stride);
+  const at = axes.map((axis, n) => chosen.window[n] * axis.stride);
   const slicers = byInterest.slice(2).sort((a, b) => a - b).map((n) => {
     const [axis, start] = [axes[n], at[n]];
     const input = element("input", { type: "number", min: 1, max: axis.window, value: 1 });
@@ -174,7 +181,9 @@ function showElement(inspection, number) {
   });
   $("#slices").replaceChildren(...slicers);
   drawWindow(inspection, chosen, at, drawn);
-  $("#holds").textContent = `Padding and holes hold ${operands[chosen.operand].init}.`;
+}
+
+function showAnswers(chosen) {
   const line = (name, value, status) =>
     element("tr", {}, element("th", {}, name), element("td", {}, element("code", {}, value)), element("td", {}, status));
   const answers = chosen.answers.map(([backend, value, status]) => line(backend, value, badge(status)));
