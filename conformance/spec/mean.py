@@ -44,7 +44,7 @@ class Mean:
         return axis.overhang > 0 if self.count_include_pad else axis != Axis(axis.size)
 
     def counts(self, window: Window) -> Array:
-        """The divisors, with size 1 along each axis that `counting_window` leaves to a broadcast."""
+        """The divisors, with size 1 along each axis that is left to a broadcast."""
         counting = self.counting_window(window)
         ones = np.ones(counting.input_shape, np.int64)
         counts = fold(counting, np.add, np.atleast_1d(pad(counting, ones, np.array(0))))

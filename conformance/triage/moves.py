@@ -317,6 +317,6 @@ def smaller_written_op(case: Case, _: Index) -> Candidates:
     if not isinstance(op, WrittenOp) or op.written:
         return
     for at, size in enumerate(shape):
-        for smaller in smaller(size, min(1, size)):
-            shrunk = op.with_shape((*shape[:at], smaller, *shape[at + 1 :]))
+        for shorter in smaller(size, min(1, size)):
+            shrunk = op.with_shape((*shape[:at], shorter, *shape[at + 1 :]))
             yield replace(case, op=shrunk, data=("count",) * len(case.data))

@@ -9,6 +9,7 @@ _CPU = Route(
     generator=onnx_model.MODEL,
     runtime="onnx.runtime",
     installation=Installation("onnxruntime", pins_below={"1.19": ("numpy<2",)}),
+    not_tried={"from_bfloat16": "its Python bindings take no bfloat16 array"},
     refusals={
         "Could not find an implementation for": "ONNX Runtime has no kernel for this type",
         "Pad should be smaller than kernel": "its padding must be below the window's size",

@@ -12,6 +12,13 @@ _KERNEL_LIMITS = {
     "half_body or wide_unsigned_body or complex": "the kernel has no such element type",
     "rank < 1 or rank > 6": "the kernel takes rank 1 to 6",
 }
+# The ops around the window.
+_OTHER_OPS_REFUSE = {
+    "Div only supports": "a mean needs DIV, which has no such element type",
+    "not supported by Pad": "PADV2 has no such element type",
+    "is unsupported by op Cast": "CAST has no such element type",
+    "is not supported by reverse": "REVERSE_V2 has no such element type",
+}
 
 _BUILTIN = Route(
     name="tflite",
@@ -21,7 +28,7 @@ _BUILTIN = Route(
     installation=_TENSORFLOW,
     options={"delegates": "on"},
     limits=_KERNEL_LIMITS,
-    refusals={"Div only supports": "a mean needs DIV, which has no such element type"},
+    refusals=_OTHER_OPS_REFUSE,
 )
 _STABLEHLO = replace(
     _BUILTIN,
@@ -38,8 +45,8 @@ _POOL = replace(
     limits={},
     # Which types the pools take depends on the delegate, so the interpreter has to be asked.
     refusals={
+        **_OTHER_OPS_REFUSE,
         "not currently supported.Node number": "the pools have no such element type",
-        "not supported by Pad": "PADV2 has no such element type",
         "input->type == kTfLiteInt32 || input->type": "CUMSUM has no such element type",
     },
 )
