@@ -64,6 +64,7 @@ def test_the_fault_list_is_current():
 
 
 def test_every_key_pattern_and_feature_is_documented():
-    words = set(re.findall(r"\w+", (ROOT / "docs/cases.md").read_text()))
+    pages = ROOT / "docs/cases.md", ROOT / "docs/layers.md"
+    words = set(re.findall(r"\w+", "".join(page.read_text() for page in pages)))
     features = {name for name in VOCABULARY if not re.search(r"\d$", name)}
     assert {*KEYS, *PATTERNS, *MEASURES, *features} - words == set()
