@@ -22,6 +22,12 @@ def _some_pad(test: Callable[[Pad], object]) -> Test:
     return lambda layer: any(isinstance(step, Pad) and test(step) for step in layer.before.steps)
 
 
+def _pads_with_init(layer: Layer) -> bool:
+    """Such a pad can become part of the window's own padding."""
+    pads = (step for step in layer.before.steps if isinstance(step, Pad))
+    return any(pad.fill(x.dtype) == x.init_array for pad in pads for x in layer.operands)
+
+
 def _converts_from(name: str, layer: Layer) -> bool:
     return layer.steps is not None and any(
         step.source.name == name for step in layer.steps.converts
@@ -82,6 +88,7 @@ RARE_LAYER: dict[str, Test] = {
     "before": lambda layer: layer.steps is not None,
     "derivative": lambda layer: layer.derivative is not None,
     "dynamic_divisor": _has_dynamic_divisor,
+    "pad_with_init": _pads_with_init,
     "empty_step": lambda layer: any(0 in shape for shape in layer.before.shapes[:-1]),
     **{f"from_{name}": partial(_converts_from, name) for name in DTYPES},
 }

@@ -124,3 +124,51 @@ issues:
     symptom: {status: error, stage: compile, message: "undefined symbol: exp"}
     reason: IREE's linker finds no float64 exp.
     example: {data: [1, 2], dtype: f64, reducer: logaddexp, window_dimensions: [2]}
+
+  - id: iree-no-select-and-scatter
+    backend: iree
+    when: vjp, max or min
+    symptom: {status: error, stage: compile, message: "failed to legalize operation 'stablehlo.select_and_scatter'"}
+    reason: IREE cannot compile select_and_scatter, and so no gradient of a max pool.
+    upstream: https://github.com/iree-org/iree/issues/10841
+    example: {data: [1, 3, 2], reducer: max, window_dimensions: [2], derivative: vjp}
+
+  - id: iree-pad-folded-under-base-dilation
+    backend: iree
+    when: pad_with_init, base_dilation
+    symptom: {status: mismatch, kind: [value, nan, zero_sign]}
+    reason: IREE folds a pad into the padding of a window with base dilation, although the holes belong between the pad's values too.
+    example: {data: [1, 2], before: [pad: {padding: [[1, 0]], value: 0}], reducer: add, window_dimensions: [1], base_dilations: [2]}
+
+  - id: iree-interior-pad-folded
+    backend: iree
+    when: pad_with_init, interior_pad, padding or negative_padding
+    symptom: {status: mismatch, kind: [value, nan, zero_sign]}
+    reason: IREE merges a pad that has an interior with the padding of the window after it, and puts the elements in the wrong places.
+    example:
+      data: [1, 2, 3, 4]
+      before: [pad: {padding: [[1, 0]], interior: [2], value: 0}]
+      reducer: add
+      window_dimensions: [1]
+      padding: [[0, 1]]
+
+  - id: iree-dynamic-window
+    backend: iree
+    when: dynamic
+    symptom: {status: error, stage: compile, message: "failed to legalize operation 'stablehlo.reduce_window'"}
+    reason: With any dynamic size, IREE compiles only a window that is an unpadded pool.
+    example: {data: [1, 2], reducer: add, window_dimensions: [2], dynamic: [0]}
+
+  - id: iree-dynamic-scan
+    backend: iree
+    when: dynamic, scan_padding
+    symptom: {status: error, stage: compile, message: "'tensor.empty' op incorrect number of dynamic sizes"}
+    reason: IREE's rewrite of a scan fails its own verifier if any axis is dynamic.
+    example: {shape: [2, 2], reducer: add, scan: {axis: 1}, dynamic: [0]}
+
+  - id: iree-dynamic-crop
+    backend: iree
+    when: dynamic, cropping_pad
+    symptom: {status: error, stage: compile, message: "failed to legalize operation 'stablehlo.pad'"}
+    reason: IREE cannot compile a pad that crops an input with a dynamic size.
+    example: {shape: [3], before: [pad: {padding: [[0, -1]], value: 5}], reducer: add, window_dimensions: [1], dynamic: [0]}

@@ -84,3 +84,34 @@ issues:
     symptom: {status: accepted_invalid}
     reason: JAX does not compare the type of an identity init with the input's.
     example: {shape: [2], reducer: max, window_dimensions: [2], signature: {inputs: [2xi32]}, invalid: C3}
+
+  - id: xla-crop-folded-into-padding
+    backend: [jax, jax-vmap]
+    when: cropping_pad, interior_pad, pad_with_init, padding
+    symptom: {status: mismatch, kind: [value, nan, zero_sign]}
+    reason: >
+      XLA adds a pad that crops to the padding of the window after it, so the window reads the elements that were
+      cropped. It happens where the pad also has an interior on an axis of one element.
+    upstream: https://github.com/openxla/xla/issues/48715
+    example:
+      data: [[669, -763]]
+      dtype: i32
+      before: [pad: {padding: [[0, 0], [-1, 0]], interior: [1, 0], value: 0}]
+      reducer: add
+      window_dimensions: [1, 2]
+      padding: [[0, 0], [1, 0]]
+
+  - id: jax-cropped-max-gradient
+    backend: &traced [jax, jax-eager, jax-vmap, tflite-converter, tvm-converter]
+    when: vjp, max or min, negative_padding
+    symptom: {status: error, message: [slice start_indices must, slice limit_indices must]}
+    reason: JAX fails an internal check on the gradient of a max or min whose window is cropped.
+    example: {data: [1, 2], reducer: max, window_dimensions: [1], padding: [[-1, 0]], derivative: vjp}
+
+  - id: jax-jvp-of-integer-operand
+    backend: *traced
+    when: jvp, several_operands, integer
+    symptom: {status: error, message: Operands must have the same tree structure}
+    reason: JAX raises a ValueError on the jvp of a window with an integer operand, such as argmax.
+    upstream: https://github.com/jax-ml/jax/issues/39809
+    example: {data: [[1, 2], index], reducer: argmax, window_dimensions: [2], derivative: jvp}

@@ -93,6 +93,16 @@ issues:
     workaround: Set the converter's `canonicalizing_inf_as_min_max_float` to `False`.
     example: {data: [-inf, -inf], reducer: max, window_dimensions: [2]}
 
+  - id: converter-infinite-pad-clamped
+    backend: [tflite-converter, tvm-converter]
+    when: f32, pad, infinity
+    symptom:
+      - {status: mismatch, kind: value, expected: inf}
+      - {status: mismatch, kind: nan, expected: nan}
+    reason: The converter replaces a pad's infinite value by the largest finite one, so a mean over it is finite.
+    workaround: Set the converter's `canonicalizing_inf_as_min_max_float` to `False`.
+    example: {shape: [1, 1, 1, 1], before: [pad: {padding: [[0, 0], [1, 0], [0, 0], [0, 0]], value: -inf}], reducer: mean, window_dimensions: [1, 2, 1, 1]}
+
   - id: converter-negative-pad
     backend: [tflite-converter, tflite-int8]
     when: rank_4, max, negative_padding
@@ -120,6 +130,43 @@ issues:
     symptom: {status: error, stage: compile, message: "'tf.Minimum' op operand"}
     reason: The converter turns a minimum of bools into tf.Minimum, which takes no bools.
     example: {data: [true, false], dtype: bool, reducer: min, window_dimensions: [2]}
+
+  - id: converter-transposed-average
+    backend: *converted
+    when: rank_4, mean, transpose
+    symptom: {status: mismatch, kind: [shape, value, nan]}
+    reason: >
+      The converter moves a transpose from NCHW to NHWC behind the average pool that it feeds, and then drops or
+      misapplies it, so the result has another shape or order.
+    example: {shape: [1, 2, 1, 3], before: [transpose: [0, 2, 3, 1]], reducer: mean, window_dimensions: [1, 1, 2, 1]}
+
+  - id: converter-dynamic-pool-crashes
+    backend: tflite-converter
+    when: rank_4, max, dynamic_window, padding
+    symptom: {status: crash, stage: compile, signal: SIGSEGV}
+    reason: The converter crashes on a padded max pool whose height or width is dynamic.
+    example: {shape: [1, 2, 1, 1], reducer: max, window_dimensions: [1, 1, 1, 1], padding: [[0, 0], [0, 1], [0, 0], [0, 0]], dynamic: [1]}
+
+  - id: converter-dynamic-crop
+    backend: tflite-converter
+    when: dynamic, cropping_pad
+    symptom: {status: error, stage: compile, message: Padding result in negative size}
+    reason: The converter's verifier takes a dynamic size for a negative one after a pad that crops.
+    example: {shape: [3], before: [pad: {padding: [[2, -1]], value: 5}], reducer: add, window_dimensions: [1], dynamic: [0]}
+
+  - id: converter-reverse-of-distant-axes
+    backend: [tflite-converter, tflite-int8]
+    when: reverse, step_rank >= 3
+    symptom: {status: error, message: Non-contiguous `axes` not supported}
+    reason: The converter writes one REVERSE_V2 for axes that are not neighbours, which TFLite then refuses to run.
+    example: {shape: [2, 2, 2, 2], before: [reverse: [0, 2]], reducer: max, window_dimensions: [1, 2, 2, 1]}
+
+  - id: tflite-reverse-empty-segfault
+    backend: [tflite, tflite-stablehlo, tflite-pool, litert, litert-stablehlo, litert-pool]
+    when: reverse, empty_step
+    symptom: {status: crash, stage: run, signal: [SIGSEGV, SIGFPE]}
+    reason: REVERSE_V2 crashes on an empty input.
+    example: {shape: [1, 3, 2, 0], before: [reverse: 0], reducer: max, window_dimensions: [1, 1, 1, 1]}
 
   - id: converter-int8-pad-value-calibrated
     backend: tflite-int8

@@ -63,12 +63,14 @@ CONVERTER = Route(
     },
     limits={
         **LAX_LIMITS,
-        "bf16": "the converter takes no bfloat16 input",
+        "bf16 or from_bfloat16": "the converter takes no bfloat16 input",
         "rank < 1": "the converter's reduce_window needs rank 1 or more",
         "bitwise_and or bitwise_or": "the converter has no bitwise and or or",
     },
     # What it can do depends on the pattern that it matches, so it has to be asked.
     refusals={
+        **_OTHER_OPS_REFUSE,
+        "not part of the vhlo support yet": "the converter says that it lacks one of the ops",
         "that was explicitly marked illegal": "TFLite lacks this reducer for this type",
         "unsupported kernel data type": "the kernel has no such element type",
         "Only one kernel is allowed within": "the kernel takes a body of one op",

@@ -32,7 +32,7 @@ issues:
 
   - id: tvm-bfloat16-tuple-reduction
     backend: tvm
-    when: bf16, argmax or argmin or select_ge or select_le
+    when: ['bf16, argmax or argmin or select_ge or select_le', 'bf16, jvp, max or min']
     symptom: {status: error, stage: compile, message: "StructuralEqual()(value->ty, var->ty)"}
     reason: TVM fails an internal type check on a reduction over a tuple that holds bfloat16.
     example: {shape: [2], dtype: bf16, reducer: argmax, window_dimensions: [2]}
@@ -109,7 +109,7 @@ issues:
 
   - id: tvm-input-type-lookup
     backend: [tvm-tflite, tvm-tflite-stablehlo, tvm-tflite-pool, tvm-converter]
-    when: f64 or c128 or u16 or bf16
+    when: f64 or c128 or u16 or bf16 or from_float64 or from_uint16 or from_bfloat16
     symptom: {status: error, stage: compile, message: ["KeyError: 10", "KeyError: 11", "KeyError: 16", "KeyError: 18"]}
     reason: >
       TVM's TFLite frontend raises a bare KeyError for an input of float64, complex128, uint16 or
