@@ -20,7 +20,7 @@ from conformance.backends.catalogue import ROUTES
 from conformance.records.row import Row
 from conformance.records.settings import Settings
 from conformance.runner.lane import Lane
-from conformance.runner.rows import blamed_case
+from conformance.runner.rows import blamed_case, failing_size
 from conformance.suite.case import Case
 from conformance.triage.rule import Rule
 from conformance.triage.rule_files import load_rules
@@ -36,7 +36,7 @@ def is_wrong_answer_or_crash(rule: Rule) -> bool:
 
 def faults_shown(rules: list[Rule], backend: str, case: Case, row: Row) -> Iterator[Rule]:
     """A symptom that two rules could explain is evidence of neither."""
-    case = blamed_case(case, row)
+    case = failing_size(blamed_case(case, row), row)
     for symptom in symptoms(row):
         fitting = [
             r for r in rules if r.expects(symptom) and r.holds(backend, case, symptom.operand)

@@ -1,3 +1,5 @@
+import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -23,11 +25,38 @@ cases:
 """
 
 
+LAYERS = """\
+- name: gradient
+  data: [[3, 2, 1]]
+  before: [reverse: 1]
+  reducer: max
+  window_dimensions: [1, 2]
+  derivative: vjp
+  cotangent: [[10, 100]]
+- name: average
+  data: [[2, 4, 6]]
+  reducer: mean
+  count_include_pad: false
+  window_dimensions: [1, 2]
+  window_strides: [1, 1]
+  padding: [[0, 0], [1, 0]]
+"""
+ALWAYS_SEVEN = (
+    "import sys, numpy; numpy.save(sys.argv[1] + '/output0', numpy.full((1, 3), 7, 'f4'))"
+)
+
+
 @pytest.fixture
 def page():
     conformance.run(
         write(Path("c.yaml"), CASES), [kernel("padswithzero"), kernel("plain")], out="out"
     )
+    with opened_report() as page:
+        yield page
+
+
+@contextmanager
+def opened_report():
     with sync_playwright() as playwright:
         flags = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
         browser = playwright.chromium.launch(executable_path=BROWSER, args=flags)
@@ -72,6 +101,22 @@ def test_the_inspector_draws_the_window(page):
     expect(answers.filter(has_text="plain")).to_contain_text("-1.0allowed")
     page.keyboard.press("Escape")
     expect(page.locator("#inspector")).to_be_hidden()
+
+
+def test_the_inspector_explains_a_gradient_and_a_mean():
+    write(Path("seven.py"), ALWAYS_SEVEN)
+    command = f"[{sys.executable}, seven.py, '{{outputs}}']"
+    tool = write(Path("t.yaml"), f"backend: {{name: tool, format: stablehlo, command: {command}}}")
+    conformance.run(write(Path("c.yaml"), LAYERS), str(tool), out="out", shrink_time=0)
+    with opened_report() as page:
+        page.locator("#rows tr", has_text="gradient").get_by_role("button").click()
+        expect(page.locator("#geometry")).to_contain_text("drawn after reverse [1]")
+        expect(page.locator("#window .tap")).to_have_text(["2.0", "3.0"])
+        expect(page.locator("#holds")).to_contain_text("the cotangents 100.0 at [0, 1].")
+        page.keyboard.press("Escape")
+        page.locator("#rows tr", has_text="average").get_by_role("button").click()
+        expect(page.locator("#window .tap")).to_have_text(["nothing", "2.0"])
+        expect(page.locator("#answers tr", has_text="spec allows")).to_contain_text("2.0")
 
 
 def test_the_reproducer_is_copied_and_the_theme_changes(page):

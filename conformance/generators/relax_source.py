@@ -96,6 +96,7 @@ RELAX = Generator(
         **NEEDS_A_VERIFIER,
         **CANNOT_COMPOSE,
         "invalid": "Relax has no reduce_window op that could be asked to refuse",
+        "reshape or broadcast, empty_step": "Relax's reshape takes a 0 to mean the input's size",
         "vjp, max or min": NO_SCATTER,
     },
 )

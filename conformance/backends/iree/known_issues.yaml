@@ -137,14 +137,14 @@ issues:
     backend: iree
     when: pad_with_init, base_dilation
     symptom: {status: mismatch, kind: [value, nan, zero_sign]}
-    reason: IREE folds a pad into the padding of a window with base dilation, although the holes belong between the pad's values too.
+    reason: After a pad whose value is init, IREE makes no holes between the pad's values under base dilation.
     example: {data: [1, 2], before: [pad: {padding: [[1, 0]], value: 0}], reducer: add, window_dimensions: [1], base_dilations: [2]}
 
   - id: iree-interior-pad-folded
     backend: iree
     when: pad_with_init, interior_pad, padding or negative_padding
     symptom: {status: mismatch, kind: [value, nan, zero_sign]}
-    reason: IREE merges a pad that has an interior with the padding of the window after it, and puts the elements in the wrong places.
+    reason: IREE puts elements in the wrong places where a pad with an interior comes before a padded window.
     example:
       data: [1, 2, 3, 4]
       before: [pad: {padding: [[1, 0]], interior: [2], value: 0}]
@@ -172,3 +172,10 @@ issues:
     symptom: {status: error, stage: compile, message: "failed to legalize operation 'stablehlo.pad'"}
     reason: IREE cannot compile a pad that crops an input with a dynamic size.
     example: {shape: [3], before: [pad: {padding: [[0, -1]], value: 5}], reducer: add, window_dimensions: [1], dynamic: [0]}
+
+  - id: iree-unsigned-reverse
+    backend: iree
+    when: reverse, unsigned or from_uint8 or from_uint16 or from_uint32
+    symptom: {status: error, stage: compile, message: "failed to legalize operation 'linalg.generic'"}
+    reason: IREE fails to compile a reverse of unsigned integers.
+    example: {shape: [2], dtype: u8, before: [reverse: 0], reducer: max, window_dimensions: [2]}

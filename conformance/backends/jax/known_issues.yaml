@@ -115,3 +115,24 @@ issues:
     reason: JAX raises a ValueError on the jvp of a window with an integer operand, such as argmax.
     upstream: https://github.com/jax-ml/jax/issues/39809
     example: {data: [[1, 2], index], reducer: argmax, window_dimensions: [2], derivative: jvp}
+
+  - id: xla-pad-of-init-dropped
+    backend: [jax, jax-vmap]
+    when: pad_with_init, custom_init, add or mul or logaddexp
+    symptom: {status: mismatch, kind: [value, nan, zero_sign]}
+    reason: >
+      XLA folds a pad whose value is init into the window's padding, which it then skips. Where init is not the
+      identity, the pad's elements are missing from the result.
+    example: {data: [1], before: [pad: {padding: [[2, 0]], value: 10}], reducer: add, init: 10, window_dimensions: [3]}
+
+  - id: xla-sharded-interior-crop-aborts
+    backend: *jax
+    when: sharded, interior_pad or vjp
+    symptom: {status: crash, signal: SIGABRT, message: HandlePad}
+    reason: XLA's partitioner aborts on a pad that both crops and has an interior along the sharded axis.
+    example:
+      shape: [4]
+      before: [pad: {padding: [[-1, 0]], interior: [1], value: 3}]
+      reducer: add
+      window_dimensions: [2]
+      sharded: {axis: 0, devices: 2}

@@ -45,9 +45,11 @@ def load(
     function, way = defined["main"], "eager" if eager else "jit"
 
     def placed(arguments: Arrays) -> Arrays:
-        split = defined.get("ARRIVING_SPLIT", 0)
-        shards = [jax.device_put(array, defined["split"]()) for array in arguments[:split]]
-        return [*shards, *jax.device_put(arguments[split:])]
+        if devices == 1:
+            return list(jax.device_put(arguments))
+        split, count = defined["split"](), defined["ARRIVING_SPLIT"]
+        whole = jax.sharding.NamedSharding(split.mesh, jax.sharding.PartitionSpec())
+        return [jax.device_put(x, split if n < count else whole) for n, x in enumerate(arguments)]
 
     if "symbolic_arguments" in defined:
         exported = jax.export.export(jax.jit(function))(*defined["symbolic_arguments"]())

@@ -136,8 +136,8 @@ issues:
     when: rank_4, mean, transpose
     symptom: {status: mismatch, kind: [shape, value, nan]}
     reason: >
-      The converter moves a transpose from NCHW to NHWC behind the average pool that it feeds, and then drops or
-      misapplies it, so the result has another shape or order.
+      The converter gives an average pool the wrong shape, or its elements the wrong order, if a transpose from
+      NCHW to NHWC feeds it.
     example: {shape: [1, 2, 1, 3], before: [transpose: [0, 2, 3, 1]], reducer: mean, window_dimensions: [1, 1, 2, 1]}
 
   - id: converter-dynamic-pool-crashes
@@ -153,6 +153,13 @@ issues:
     symptom: {status: error, stage: compile, message: Padding result in negative size}
     reason: The converter's verifier takes a dynamic size for a negative one after a pad that crops.
     example: {shape: [3], before: [pad: {padding: [[2, -1]], value: 5}], reducer: add, window_dimensions: [1], dynamic: [0]}
+
+  - id: converter-overcropping-pad-aborts
+    backend: *converted
+    when: cropping_pad or vjp
+    symptom: {status: crash, stage: compile, signal: SIGABRT, message: Failed to infer result type}
+    reason: The converter aborts on a pad that adds on one side and crops more than the input has on the other.
+    example: {shape: [1, 1, 1, 1], before: [pad: {padding: [[0, 0], [2, -2], [0, 0], [0, 0]]}], reducer: max, window_dimensions: [1, 1, 1, 1]}
 
   - id: converter-reverse-of-distant-axes
     backend: [tflite-converter, tflite-int8]
@@ -218,14 +225,14 @@ issues:
 
   - id: tflite-average-pool-overflow-clamped
     backend: [tflite-pool, litert-pool, tflite-converter]
-    when: f32, mean, spatial, extreme
+    when: f32, mean, rank_4, spatial or channels_first, extreme
     symptom: {status: mismatch, kind: value, actual: limit}
     reason: Where the sum overflows, TFLite's own AVERAGE_POOL_2D gives the largest finite value, which is neither the mean nor an infinity.
     example: {data: [[[[3.0e38], [3.0e38]], [[1], [1]]]], reducer: mean, window_dimensions: [1, 2, 2, 1], window_strides: [1, 1, 3, 1]}
 
   - id: tflite-average-pool-nan-to-infinity
     backend: [tflite-pool, litert-pool, tflite-converter]
-    when: f16 or f32, mean, spatial, nan or infinity
+    when: f16 or f32, mean, rank_4, spatial or channels_first, nan or infinity or extreme
     symptom: {status: mismatch, kind: nan, expected: nan, actual: inf}
     reason: AVERAGE_POOL_2D gives -inf for NaN under the default delegate.
     example: {data: [[[[1], [nan]], [[1], [1]]]], reducer: mean, window_dimensions: [1, 2, 2, 1]}

@@ -70,6 +70,8 @@ CONVERTER = Route(
     # What it can do depends on the pattern that it matches, so it has to be asked.
     refusals={
         **_OTHER_OPS_REFUSE,
+        "failed to verify that operand 0 is at most": "TFLite's op has no such rank",
+        "op operand #0 must be tensor of 32-bit float": "TFLite's op has no such element type",
         "not part of the vhlo support yet": "the converter says that it lacks one of the ops",
         "that was explicitly marked illegal": "TFLite lacks this reducer for this type",
         "unsupported kernel data type": "the kernel has no such element type",

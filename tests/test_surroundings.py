@@ -1,0 +1,158 @@
+"""Steps, derivatives, dynamic axes and sharding: case files, the real routes, and shrinking."""
+
+import subprocess
+import sys
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import case, kernel, read_json, rows, write
+
+import conformance
+from conformance.backends.choose import resolve
+from conformance.errors import InputError
+from conformance.spec.layer import Layer
+from conformance.suite.fuzzer import stream
+from conformance.suite.loader import load
+from conformance.suite.op_fields import op_fields
+from conformance.suite.writer import case_fields, to_yaml
+
+SPLIT = {"sharded": {"axis": 0, "devices": 4}}
+# Right only for the three windows that an input of four has.
+THREE_WINDOWS = """\
+import sys, numpy as np
+x = np.resize(np.load(sys.argv[1]), 4)
+np.save(sys.argv[2] + "/output0.npy", x[:-1] + x[1:])
+"""
+
+
+def is_surrounded(op):
+    return isinstance(op, Layer) and bool(op.steps or op.derivative or op.dynamic or op.sharding)
+
+
+def test_cases_are_written_and_read_back(tmp_path):
+    cases = list(islice((c for c in stream(4) if is_surrounded(c.op)), 1500))
+    text = to_yaml({"cases": [case_fields(sample, tmp_path) for sample in cases]})
+    loaded = load([write(Path("c.yaml"), text)])
+    assert [(c.op, c.id) for c in loaded] == [(c.op, c.id) for c in cases]
+
+
+@pytest.mark.parametrize(
+    ("before", "right"),
+    [
+        ({"pad": {"padding": [[0, -1], [1, 0, 1]], "value": 9}}, [[9, 1, 9, 2, 9, 3]]),
+        ({"slice": [[1, 2], [0, 3, 2]]}, [[4, 6]]),
+        ({"slice": {"start_indices": [0, 2]}}, [[3], [6]]),
+        ({"reverse": -1}, [[3, 2, 1], [6, 5, 4]]),
+        ({"reshape": [-1, 2]}, [[1, 2], [3, 4], [5, 6]]),
+        ({"transpose": "(1, 0)"}, [[1, 4], [2, 5], [3, 6]]),
+    ],
+)
+def test_the_ways_to_write_a_step(before, right):
+    sample = case([[1, 2, 3], [4, 5, 6]], [1, 1], before=[before])
+    assert sample.oracle().reference[0].tolist() == right
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"before": [{"convert": "f16"}]}, "float16 cannot hold every float32"),
+        ({"before": [{"pad": {"padding": [[-9, 0]]}}]}, r"crops more than \[4\] has"),
+        ({"before": [{"pad": {"padding": [[1, 0], [1, 0]]}}]}, "an entry for each axis"),
+        ({"before": [{"reshape": [3]}]}, "cannot be reshaped"),
+        ({"before": [{"reverse": 0, "reshape": [4]}]}, "each step an item of its own"),
+        ({"before": [{"transpos": [0]}]}, "did you mean 'transpose'"),
+        ({"before": [{"slice": {"limit": [5]}}]}, "start <= limit"),
+        ({"before": [{"broadcast": [3]}]}, "cannot be broadcast"),
+        ({"derivative": "vjp", "dtype": "i32"}, "needs real floats"),
+        ({"derivative": "vjp", "reducer": "mul"}, "one add, mean, max or min"),
+        ({"derivative": "vjp", "reducer": "argmax"}, "only a jvp"),
+        ({"derivative": "vjp", "cotangent": [1, 2]}, r"cotangent does not fit the shape \[3\]"),
+        ({"derivative": "jvp", "cotangent": "ones"}, "goes with `derivative: vjp`"),
+        ({"dynamic": [1]}, "has no axis 1"),
+        ({"dynamic": [0], "window_dimensions": [5]}, "needs an element and a window"),
+        ({"sharded": {"axis": 0}}, "devices: 2"),
+        ({"sharded": {"axis": 0, "devices": 1}}, "from 2 to 64"),
+        ({"dynamic": [0], "window_strides": [0], "invalid": "C7"}, "must be valid"),
+    ],
+)
+def test_mistakes(fields, message):
+    with pytest.raises(InputError, match=message):
+        case(**{"shape": [4], "window_dimensions": [2]} | fields)
+
+
+def test_each_route_runs_what_its_format_can_express():
+    names = ["step_first[add_vjp,new_axis", "pool_after[f32,max,crop", "dynamic_pool[max,valid,i"]
+    whole = ["jax", "jax-vmap", "iree", "tvm", "litert", "litert-stablehlo"]
+    pools = ["litert-pool", "onnxruntime", "tvm-onnx"]
+    table = conformance.run(None, whole + pools, names=names)
+    passes = table[table.status == "pass"].groupby("backend").size().to_dict()
+    assert passes == dict.fromkeys(whole, 3) | dict.fromkeys(pools, 2)
+    assert set(table[table.status != "pass"].derivative) == {"vjp"}
+
+
+def test_a_function_is_given_none_of_them():
+    table = conformance.run(None, kernel("plain"), tags=["gradients", "steps", "placement"])
+    assert set(table.status) == {"unsupported"}
+
+
+def test_a_dynamic_case_fails_at_another_size():
+    write(Path("tool.py"), THREE_WINDOWS)
+    command = f"[{sys.executable}, tool.py, '{{inputs}}', '{{outputs}}']"
+    tool = write(Path("t.yaml"), f"backend: {{name: tool, format: stablehlo, command: {command}}}")
+    cases = [case("count", [2], shape=[4], name=str(axes), dynamic=axes) for axes in ([], [0])]
+    conformance.run(cases, str(tool), out="out", shrink_time=0)
+    seen = {row["case"]: (row["status"], row.get("at_shape")) for row in rows("out")}
+    assert seen == {"[]": ("pass", None), "[0]": ("mismatch", [7])}
+    (finding,) = read_json("out", "findings.json")
+    assert finding["repro"] and finding["happened"].startswith("on the shape [7], has shape [3]")
+
+
+def test_a_sharded_program_exchanges_halos():
+    sample = case("count", [3], shape=[8], padding=[[1, 1]], **SPLIT)
+    script = (
+        "import sys, jax, numpy as np\n"
+        "from conformance.backends.jax import runtime\n"
+        "runtime.start(devices=4)\n"
+        "program = runtime.defined_by(sys.stdin.read())\n"
+        "x = jax.device_put(np.ones(8, 'f4'), program['split']())\n"
+        "print(program['ARRIVING_SPLIT'], jax.jit(program['main']).lower(x).compile().as_text())"
+    )
+    source = resolve("jax").program(sample.op).source
+    printed = subprocess.check_output([sys.executable, "-c", script], input=source, text=True)
+    assert printed.startswith("1 ") and "collective-permute" in printed
+
+
+def test_only_a_sharded_case_gets_more_devices():
+    backend = resolve("jax")
+    assert backend.set_up_for(case("count", [3], shape=[8]).op) is backend
+    assert backend.set_up_for(case("count", [3], shape=[8], **SPLIT).op).options["devices"] == 4
+
+
+def minimal(sample, backend):
+    conformance.run([sample], backend, out="out", shipped_issues=False)
+    (finding,) = read_json("out", "findings.json")
+    assert finding["repro"]
+    return load([Path("out", finding["minimal"])])[0]
+
+
+def test_shrinking_takes_away_what_a_fault_does_not_need():
+    steps = [{"transpose": [1, 0]}, {"pad": {"padding": [[1, 0], [0, 1]]}}, {"reverse": 0}]
+    sample = case("with_nan", [2, 3], "max", shape=[6, 5], before=steps, dynamic=[0])
+    small = minimal(sample, "litert")
+    assert set(op_fields(small.op)) == {"dtype", "shape", "reducer", "window_dimensions"}
+    assert small.op.input_size <= 2 and np.isnan(small.inputs()[0]).any()
+
+
+def test_shrinking_keeps_what_a_fault_needs():
+    fields = {"padding": [[0, 0], [-1, 1]], "derivative": "vjp", "before": [{"reverse": 1}]}
+    small = minimal(case("random", [2, 3], "max", shape=[4, 7], **fields, **SPLIT), "jax==0.10.2")
+    assert op_fields(small.op) == {
+        "dtype": "float32",
+        "shape": [2],
+        "reducer": "max",
+        "window_dimensions": [1],
+        "padding": [[-1, 0]],
+        "derivative": "vjp",
+    }
