@@ -24,7 +24,7 @@ from conformance.runner.wire import Reply, encode
 
 START_TIMEOUT = 300
 _WATCH_SECONDS = 0.2
-_TAIL_BYTES = 2000
+_KEPT_BYTES = 2000
 _ENVIRONMENT = {
     "PYTHONUNBUFFERED": "1",
     "TF_CPP_MIN_LOG_LEVEL": "2",
@@ -52,6 +52,23 @@ class DiedError(Exception):
     @property
     def from_outside(self) -> bool:
         return self.signal in self.FROM_OUTSIDE
+
+
+class _Output:
+    """The start and the end of what a worker prints. A failed check is named before its stack."""
+
+    def __init__(self) -> None:
+        self._start, self._end, self._is_cut = b"", b"", False
+
+    def add(self, chunk: bytes) -> None:
+        room = _KEPT_BYTES - len(self._start)
+        self._start += chunk[:room]
+        end = self._end + chunk[room:]
+        self._end, self._is_cut = end[-_KEPT_BYTES:], self._is_cut or len(end) > _KEPT_BYTES
+
+    def __str__(self) -> str:
+        gap = b"\n[...]\n" if self._is_cut else b""
+        return (self._start + gap + self._end).decode(errors="replace")
 
 
 class Server:
@@ -85,7 +102,7 @@ class Server:
                 if not reply and self.killed:
                     raise DiedError(Death.SIGNAL, "the fork server was killed", "SIGKILL")
                 self._log.seek(0)
-                log = self._log.read()[-_TAIL_BYTES:].decode(errors="replace")
+                log = self._log.read()[-_KEPT_BYTES:].decode(errors="replace")
                 self._failure = "" if reply == "ready" else reply or f"it died on import: {log}"
         if self._failure:
             raise StartError(self._failure)
@@ -128,7 +145,7 @@ class Worker:
         self._log, their_log = Pipe(duplex=False)
         with theirs, their_log:
             self._pid = server.ask("fork", [theirs.fileno(), their_log.fileno()])
-        self._tail = b""
+        self._output = _Output()
         self.alive = True
         self.programs = 0
 
@@ -146,7 +163,7 @@ class Worker:
         return max(sizes)
 
     def request(self, timeout: float, *message: Any) -> Any:
-        self._tail = b""
+        self._output = _Output()
         try:
             self._connection.send_bytes(encode(message))
             self._await_reply(timeout)
@@ -158,7 +175,7 @@ class Worker:
         return value
 
     def _await_reply(self, timeout: float) -> None:
-        """Drain the worker's output meanwhile, keeping only its end."""
+        """Drain the worker's output meanwhile, keeping only its two ends."""
         checked = started = time.monotonic()
         with selectors.PollSelector() as selector:
             selector.register(self._connection, selectors.EVENT_READ)
@@ -167,7 +184,7 @@ class Worker:
                 ready = [key.fileobj for key, _ in selector.select(_WATCH_SECONDS)]
                 if self._log in ready:
                     chunk = os.read(self._log.fileno(), 1 << 20)
-                    self._tail = (self._tail + chunk[-_TAIL_BYTES:])[-_TAIL_BYTES:]
+                    self._output.add(chunk)
                     if not chunk:
                         selector.unregister(self._log)
                 if self._connection in ready:
@@ -185,10 +202,10 @@ class Worker:
 
     def _stopped(self, death: Death, cause: str) -> DiedError:
         self.close()
-        return DiedError(death, cause, stderr=self._tail.decode(errors="replace"))
+        return DiedError(death, cause, stderr=str(self._output))
 
     def _cause_of_death(self) -> DiedError:
-        code, stderr = self.close(), self._tail.decode(errors="replace")
+        code, stderr = self.close(), str(self._output)
         if code >= 0:
             death = Death.EXIT if code else Death.QUIET_EXIT
             return DiedError(death, f"exited with status {code}", stderr=stderr)

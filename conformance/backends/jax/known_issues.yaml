@@ -87,6 +87,7 @@ issues:
 
   - id: xla-crop-folded-into-padding
     backend: [jax, jax-vmap]
+    versions: "<0.12.1"
     when: cropping_pad, interior_pad, pad_with_init, padding
     symptom: {status: mismatch, kind: [value, nan, zero_sign]}
     reason: >
@@ -106,7 +107,7 @@ issues:
     when: vjp, max or min, negative_padding
     symptom: {status: error, message: [slice start_indices must, slice limit_indices must]}
     reason: JAX fails an internal check on the gradient of a max or min whose window is cropped.
-    example: {data: [1, 2], reducer: max, window_dimensions: [1], padding: [[-1, 0]], derivative: vjp}
+    example: {data: [1, 2, 3], reducer: max, window_dimensions: [2], padding: [[-1, 0]], derivative: vjp}
 
   - id: jax-jvp-of-integer-operand
     backend: *traced
