@@ -56,7 +56,32 @@ def test_a_flax_module_traced_and_exported(folder, traced):
     assert {model.format for model in models} == {Format.JAX}
     assert [layer.name for layer in layers] == 2 * list(stem_layers(1, 16))
     assert fields_of(layers) == 2 * list(stem_layers(1, 16).values())
-    assert gradient.case is None and "select_and_scatter" in gradient.obstacle
+    assert gradient.name == "max_pool_gradient"
+    assert fields_of([gradient]) == [pool("max", [1, 16, 16, 3], 2, 1, derivative="vjp")]
+
+
+def test_jaxs_pads_and_the_padding_of_its_gradients():
+    program = """if True:
+        import conformance, flax.linen as nn, jax, jax.numpy as jnp
+        def pool(x):
+            x = jnp.pad(x, ((0, 0), (1, 0), (0, 2), (0, 0)), constant_values=2)
+            return nn.max_pool(x, (3, 3), (2, 2), "SAME")
+        def average(x):
+            x = jnp.pad(x, ((0, 0), (1, 0), (0, 2), (0, 0)), constant_values=2)
+            return nn.avg_pool(x, (3, 3), (2, 2), "SAME", count_include_pad=False)
+        def model(x):
+            least = jax.grad(lambda x: nn.pooling.min_pool(x, (3, 3), (2, 2), "SAME").sum())
+            return pool(x), average(x), jax.grad(lambda x: pool(x).sum())(x), least(x)
+        conformance.import_jax(model, jnp.ones((1, 8, 8, 3)), out="c.yaml")"""
+    subprocess.run([sys.executable, "-c", program], check=True)
+    window = [1, 8, 8, 3], 3, 2, "SAME"
+    before = [{"pad": {"padding": [[0, 0], [1, 0], [0, 2], [0, 0]], "value": 2}}]
+    assert [full_fields(x.op) for x in load(["c.yaml"])] == [
+        pool("max", *window, before=before),
+        pool("mean", *window, before=before, count_include_pad=False),
+        pool("max", *window, before=before, derivative="vjp"),
+        pool("min", *window, derivative="vjp"),
+    ]
 
 
 def test_a_divide_makes_a_mean_only_if_its_divisor_is_right(traced):

@@ -108,7 +108,8 @@ def test_what_tflites_other_pools_leave_unchecked_is_said(monkeypatch):
     graph.apply("L2_POOL_2D", [real], [1, 2, 3, 1], "float32", options)
     custom = {2: "MaxPoolingWithArgmax2D", 3: "MaxUnpooling2D"}
     for version in custom:
-        graph.apply("CUSTOM", [real], [1, 2, 2, 1], "float32", version=version)
+        monkeypatch.setattr(flatbuffer, "version_of", lambda *_, version=version: version)
+        graph.apply("CUSTOM", [real], [1, 2, 2, 1], "float32")
         graph.operators[-1].fields["CustomOptions"] = struct.pack("<10i", 2, 3, 2, 3, 2, *[0] * 5)
     plain_code = flatbuffer._operator_code
 

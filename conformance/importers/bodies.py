@@ -38,6 +38,13 @@ _OPS: dict[str, Callable[..., Any]] = _SELECTING | {
     "log_plus_one": np.log1p,
     "convert": np.asarray,
 }
+_FIRST, _SECOND = ("argument", 0), ("argument", 1)
+_KEEPING_THE_FIRST: dict[Tree, str] = {
+    ("GE", _FIRST, _SECOND): "max",
+    ("LE", _SECOND, _FIRST): "max",
+    ("LE", _FIRST, _SECOND): "min",
+    ("GE", _SECOND, _FIRST): "min",
+}
 
 
 def _nodes(tree: Tree) -> Iterator[Tree]:
@@ -103,5 +110,18 @@ def reducer_of(trees: Sequence[Tree], dtypes: Sequence[DType]) -> str | list[str
             return [name for name in names if name]
         if joint := _joint(trees, dtypes):
             return joint
+    raise ValueError(f"its body ({_ops_in(trees)}) is not one of the reducers")
+
+
+def reducer_of_gradient(select: Tree, scatter: Tree) -> str:
+    """The reducer whose vjp a select_and_scatter is; ValueError if there is none."""
+    if select not in _KEEPING_THE_FIRST:
+        raise ValueError(f"its select ({_ops_in([select])}) is neither GE nor LE of its arguments")
+    if scatter not in (("add", _FIRST, _SECOND), ("add", _SECOND, _FIRST)):
+        raise ValueError(f"its scatter ({_ops_in([scatter])}) is not the sum of its arguments")
+    return _KEEPING_THE_FIRST[select]
+
+
+def _ops_in(trees: Sequence[Tree]) -> str:
     ops = dict.fromkeys(node[0] for tree in trees for node in _nodes(tree) if node[0] != "argument")
-    raise ValueError(f"its body ({', '.join(ops) or 'no op'}) is not one of the reducers")
+    return ", ".join(ops) or "no op"

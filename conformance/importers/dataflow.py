@@ -9,6 +9,7 @@ import numpy as np
 
 from conformance.importers.found import Found
 from conformance.spec.dtypes import Array, DType
+from conformance.spec.steps import Pad
 
 
 def _divide(a: Array, b: Array) -> Array:
@@ -33,8 +34,10 @@ class Value:
     operands: Sequence["Value"] = ()
     axes: Sequence[int] = ()  # where a broadcast_in_dim puts its operand's axes
     load: Callable[[], Array | None] | None = None  # a constant's elements
+    read_pad: Callable[[], Pad] | None = None  # ValueError if no case can state this pad
     layer: Found | None = None  # the layer whose result this is
     position: int = 0  # among the results of that layer
+    layer_inputs: Sequence["Value"] = ()  # the data that the layer's case stands for
     activation: str = ""  # one that is fused into the op
     consumers: list["Value"] = field(default_factory=list, init=False)
     is_fixed: bool = field(init=False)  # whether it depends on no input of the model

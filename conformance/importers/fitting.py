@@ -22,12 +22,19 @@ def fitted_case(found: Found, sizes: Sizes, name: str, place: str) -> Case:
     if found.obstacle:
         raise ValueError(found.obstacle)
     _cut_down(found)
+    fields = {**found.fields, "data": "random"}
+    if found.pads:
+        _check_crops(found, sizes)
+        fields["before"] = [{pad.key: pad.written()} for pad in found.pads]
     try:
-        case = from_fields(Node({**found.fields, "data": "random"}, place), name)
+        case = from_fields(Node(fields, place), name)
     except InputError as error:
         raise ValueError(str(error).removeprefix(f"{place}: ")) from None
     _check_sizes(case, found, sizes)
     data = [np.array(found.inputs[n]) if n in found.inputs else x for n, x in enumerate(case.data)]
+    # On its own, a constant cotangent is mostly the ones of a summed loss, which hide mistakes.
+    if found.inputs and found.cotangent is not None:
+        case = replace(case, direction=(np.array(found.cotangent),))
     return replace(case, data=tuple(data))
 
 
@@ -38,7 +45,8 @@ def _cut_down(found: Found) -> None:
         return
     shape = list(original)
     for axis in range(len(shape)):
-        is_idle = axis not in layer.window.moving_axes
+        is_cropped = any(min(pad.edges[axis]) < 0 for pad in found.pads)
+        is_idle = axis not in layer.window.moving_axes and not is_cropped
         most = _MOST_WITHOUT_A_BATCH if axis else MOST_ELEMENTS
         while is_idle and shape[axis] > 1 and math.prod(shape) > most:
             shape[axis] //= 2
@@ -46,6 +54,16 @@ def _cut_down(found: Found) -> None:
         found.fields["shape"] = shape
         found.inputs.clear()
         found.notes.append(f"its input is cut down from {original} to {shape}")
+
+
+def _check_crops(found: Found, sizes: Sizes) -> None:
+    shape = tuple(found.fields["shape"])
+    try:
+        for pad in found.pads:
+            shape = pad.result_shape(shape)
+    except ValueError as error:
+        advice = sizes.advice or " ".join(f"--dim {axis}=SIZE" for axis in found.guessed_axes)
+        raise ValueError(f"{error}; give {advice}" if advice else str(error)) from None
 
 
 def _check_sizes(case: Case, found: Found, sizes: Sizes) -> None:

@@ -1,6 +1,7 @@
 """What a reader finds in a file."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -10,6 +11,7 @@ from conformance.errors import InputError
 from conformance.spec.dtypes import Array
 from conformance.spec.layer import Layer
 from conformance.spec.op import valid_layer
+from conformance.spec.steps import Pad
 from conformance.suite.document import Node
 from conformance.suite.op_parser import parse_op, parse_operands
 
@@ -41,6 +43,8 @@ class Found:
     name: str
     fields: dict[str, Any] = field(default_factory=dict)
     inputs: dict[int, Array] = field(default_factory=dict)  # by operand
+    cotangent: Array | None = None  # of a gradient, if it is a constant
+    pads: list[Pad] = field(default_factory=list)  # from the input to the window
     expected: dict[int, Array] = field(default_factory=dict)  # by result
     obstacle: str = ""
     op: str = ""  # in a TFLite model, its opcode
@@ -58,8 +62,19 @@ class Found:
         if activation:
             self.notes.append(f"its fused activation {activation} is not checked")
 
+    def put_in_front(self, pad: Pad, shape: Sequence[int | None]) -> None:
+        """`shape` is that of the pad's input. An unknown size stays what it was taken to be."""
+        if not len(shape) == len(pad.edges) == len(self.fields["shape"]):
+            raise ValueError("it does not have two amounts for each axis")
+        sizes = zip(shape, self.fields["shape"], strict=True)
+        self.fields["shape"] = [taken if size is None else max(0, size) for size, taken in sizes]
+        self.pads.insert(0, pad)
+
+    def note_lost_pad(self, reason: ValueError) -> None:
+        self.notes.append(f"the pad in front of it is no part of its case, since {reason}")
+
     def bare_layer(self) -> Layer | None:
-        """The window and its operands, however large. None if the keys are faulty."""
+        """The window and its operands, however large and without pads. None if a key is faulty."""
         try:
             nodes = Node(self.fields, self.name).fields("a case")
             return valid_layer(parse_op(nodes, tuple(self.fields["shape"]), parse_operands(nodes)))

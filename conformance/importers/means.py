@@ -80,6 +80,7 @@ class _Division(NamedTuple):
     divisor: Value
     agrees: Callable[[Array, Array], bool]  # given the divisor's elements and the right divisors
     keys: dict[str, Any]
+    data: Value  # what is averaged
 
 
 def _see_mean(total: Value, window: Window) -> list[Value]:
@@ -94,6 +95,7 @@ def _see_mean(total: Value, window: Window) -> list[Value]:
         for keys, divisors in divisor.rules(window):
             if division.agrees(elements, divisors):
                 _make_mean(total, division.op, keys | division.keys)
+                total.layer_inputs = [division.data]
                 return list(divisor.counting)
     return []
 
@@ -133,7 +135,7 @@ def _float_divisions(total: Value, steps: list[Value]) -> Iterator[_Division]:
             yield from _float_divisions(total, [*steps, op])
         elif op.kind == "multiply" or (op.kind == "divide" and op.operands[0] is value):
             other = op.operands[1] if op.operands[0] is value else op.operands[0]
-            yield _Division(op, other, _float_test(op.kind, op.dtype, steps), {})
+            yield _Division(op, other, _float_test(op.kind, op.dtype, steps), {}, total.operands[0])
 
 
 def _float_test(kind: str, dtype: DType, steps: list[Value]) -> Callable[[Array, Array], bool]:
@@ -178,4 +180,4 @@ def _integer_divisions(total: Value) -> Iterator[_Division]:
     keys: dict[str, Any] = {"dtype": dtype.name, "accumulator": dtype.name}
     if zero_point:
         keys["quantization"] = {"scale": 1, "zero_point": zero_point}
-    yield _Division(steps[3], steps[3].operands[1], agrees, keys)
+    yield _Division(steps[3], steps[3].operands[1], agrees, keys, widened.operands[0])

@@ -12,7 +12,15 @@ from conformance.backends.stablehlo.values import evaluate
 from conformance.importers.dataflow import Value
 from conformance.importers.found import WINDOW_LIKE, Found
 from conformance.importers.means import layers_with_means
-from conformance.importers.mlir_ops import describe, has_body, operations_in, shape_of
+from conformance.importers.mlir_ops import (
+    describe,
+    describe_gradient,
+    has_body,
+    operations_in,
+    read_pad,
+    shape_of,
+)
+from conformance.importers.pads import keep_pads
 from conformance.importers.sizes import Sizes
 from conformance.spec.dtypes import SPELLINGS, Array
 
@@ -22,6 +30,7 @@ _LITERAL = re.compile(
     r"dense<(?P<values>[^>]*)> : tensor<(?P<sizes>(\d+x)*)(?P<element>\w+(<\w+>)?)>"
 )
 _ESCAPED_BYTE = re.compile(rb"\\([0-9A-F]{2})")
+_DESCRIBERS = {"reduce_window": describe, "select_and_scatter": describe_gradient}
 
 
 def _symbols(holder: Any) -> Iterator[Any]:
@@ -113,7 +122,9 @@ class Walk:
                 self._call(op, [], _Frame({}, (name,)))
 
     def layers(self) -> list[Found]:
-        return layers_with_means(self._windows)
+        layers = layers_with_means(self._windows)
+        keep_pads(self._windows)
+        return layers
 
     def _call(self, function: Any, arguments: list[Value], frame: _Frame) -> list[Value]:
         self._entered.add(frame.functions[-1])
@@ -160,9 +171,11 @@ class Walk:
             if name.endswith("dynamic_reduce_window"):
                 advice = f"; give {self._sizes.advice}" if self._sizes.failure else ""
                 raise ValueError(f"its window is computed at run time{advice}")
-            if op.name not in ("stablehlo.reduce_window", "mhlo.reduce_window"):
+            dialect, _, kind = op.name.partition(".")
+            if dialect not in ("stablehlo", "mhlo") or kind not in _DESCRIBERS:
                 raise ValueError(f"{name} is none of the layers that a case can state")
-            describe(op, results[0].operands, self._functions, self._sizes, found)
+            _DESCRIBERS[kind](op, results[0].operands, self._functions, self._sizes, found)
+            results[0].layer_inputs = results[0].operands[: len(results)]
         except ValueError as error:
             found.obstacle = str(error)
 
@@ -176,6 +189,8 @@ def _results(op: Any, kind: str, operands: list[Value]) -> list[Value]:
         parts = {"operands": operands[:1], "axes": list(op.attributes["broadcast_dimensions"])}
     elif not op.name.startswith(("stablehlo.", "mhlo.")):
         kind = op.name  # another dialect's `add` may mean anything
+    elif kind in ("pad", "dynamic_pad") and len(operands) > 1:
+        parts["read_pad"] = partial(read_pad, op, operands)
     return [_value(result, kind, **parts) for result in op.results]
 
 

@@ -115,7 +115,10 @@ class Imported:
             if needs_exact_data(case.layer):  # or the bound would be too wide to catch much
                 exact = replace(case, name=f"{case.name}[exact]", data=("exact",) * len(case.data))
                 self.cases.setdefault(exact.id, exact)
-        if found.expected and len(found.inputs) == len(case.data):
+        has_every_argument = len(found.inputs) == len(case.data) and (
+            found.cotangent is not None or not case.layer.derivative
+        )
+        if found.expected and has_every_argument:
             self._add_expected(case, found.expected)
 
     def _add_expected(self, case: Case, expected: dict[int, Array]) -> None:

@@ -1,13 +1,14 @@
 """An ONNX graph with its sizes bound: each tensor's type, producer, consumers and constant."""
 
 from collections import ChainMap, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import onnx
 import onnx.inliner
 
+from conformance.importers.found import Scaling
 from conformance.importers.sizes import Sizes
 from conformance.spec.dtypes import DTYPES, Array, DType
 
@@ -106,3 +107,13 @@ class Graph:
             is_outside = stored.data_location == onnx.TensorProto.EXTERNAL
             return None if is_outside else onnx.numpy_helper.to_array(stored)
         return None if stored is None else np.array(stored)
+
+    def scaling(self, names: Sequence[str]) -> Scaling:
+        """From the names of a scale and, unless it is left out, a zero point."""
+        arrays = [self.constant(name) for name in names if name]
+        numbers = [array.item() for array in arrays if array is not None and array.size == 1]
+        if not numbers or len(numbers) != len(arrays):
+            raise ValueError(
+                "its scale and zero point are not single constants in the model's file"
+            )
+        return Scaling.of_float32(numbers[0], int(numbers[1]) if len(numbers) > 1 else 0)

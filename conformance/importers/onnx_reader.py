@@ -6,8 +6,9 @@ from typing import Any
 import onnx
 from google.protobuf.message import DecodeError  # type: ignore[import-untyped, unused-ignore]
 
-from conformance.importers.found import WINDOW_LIKE, Found, Scaling, Unreadable
+from conformance.importers.found import WINDOW_LIKE, Found, Unreadable
 from conformance.importers.onnx_graph import Graph, attributes_of, prepared, subgraphs_of
+from conformance.importers.onnx_pads import keep_pads
 from conformance.importers.sizes import Reading, Sizes
 from conformance.spec.quantization import QUANTIZED_TYPES
 
@@ -50,6 +51,7 @@ def _find(graph: Graph, functions: Sequence[Any], sizes: Sizes) -> Iterator[Foun
             found = Found(name)
             try:
                 _describe(node, kind, graph, sizes, found)
+                keep_pads(node.input[0], graph, found)
             except ValueError as error:
                 found.obstacle = str(error)
             yield found
@@ -82,7 +84,7 @@ def _describe(node: Any, kind: str, graph: Graph, sizes: Sizes, found: Found) ->
     if any(node.output[1:]):
         found.notes.append("its Indices output is not checked")
     if "QLinear" in kind:
-        found.quantize(_scaling(graph, node.input[1:3]), _scaling(graph, node.input[3:5]))
+        found.quantize(graph.scaling(node.input[1:3]), graph.scaling(node.input[3:5]))
     else:
         _see_quantization(node, graph, found)
 
@@ -123,15 +125,6 @@ def _pool(node: Any) -> dict[str, object]:
     }
 
 
-def _scaling(graph: Graph, names: Sequence[str]) -> Scaling:
-    """From the names of a scale and, unless it is left out, a zero point."""
-    arrays = [graph.constant(name) for name in names if name]
-    numbers = [array.item() for array in arrays if array is not None and array.size == 1]
-    if not numbers or len(numbers) != len(arrays):
-        raise ValueError("its scale and zero point are not single constants in the model's file")
-    return Scaling.of_float32(numbers[0], int(numbers[1]) if len(numbers) > 1 else 0)
-
-
 def _see_quantization(node: Any, graph: Graph, found: Found) -> None:
     """Between a DequantizeLinear and its inverse, a pool stands for a quantized one."""
     before, after = graph.producers.get(node.input[0]), graph.consumers[node.output[0]]
@@ -140,11 +133,11 @@ def _see_quantization(node: Any, graph: Graph, found: Found) -> None:
     try:
         if {consumer.op_type for consumer in after} != {"QuantizeLinear"}:
             raise ValueError("its result is not quantized again")
-        dtype, scaling = graph.dtype(before.input[0]), _scaling(graph, before.input[1:])
+        dtype, scaling = graph.dtype(before.input[0]), graph.scaling(before.input[1:])
         if dtype.name not in QUANTIZED_TYPES:
             raise ValueError(f"no case is quantized to {dtype.name}")
         if any(
-            (graph.dtype(x.output[0]), _scaling(graph, x.input[1:])) != (dtype, scaling)
+            (graph.dtype(x.output[0]), graph.scaling(x.input[1:])) != (dtype, scaling)
             for x in after
         ):
             raise ValueError("its input and its result are quantized differently")

@@ -1,6 +1,7 @@
 """Finds the pools, scans and windows in a .tflite model."""
 
 import struct
+from functools import partial
 from typing import Any
 
 import tflite
@@ -8,6 +9,7 @@ import tflite
 from conformance.importers import isolated
 from conformance.importers.found import WINDOW_LIKE, Finds, Found, Unreadable
 from conformance.importers.means import layers_with_means
+from conformance.importers.pads import keep_pads
 from conformance.importers.sizes import Reading, Sizes
 from conformance.importers.tflite_graph import (
     Graph,
@@ -18,6 +20,7 @@ from conformance.importers.tflite_graph import (
     text_of,
 )
 from conformance.importers.tflite_ops import describe
+from conformance.importers.tflite_pads import PAD_OPCODES, read_pad
 
 _DAMAGE = (struct.error, TypeError, ValueError, AttributeError, OverflowError, IndexError)
 
@@ -37,16 +40,21 @@ def _find(content: bytes, sizes: Sizes) -> Finds:
     for number in range(model.SubgraphsLength()):
         shapes = {} if number else _bound_shapes(content, model, sizes)
         for op in Graph(content, number, shapes).operators:
-            if WINDOW_LIKE.search(op.opcode):
+            if op.opcode in PAD_OPCODES:
+                op.result.read_pad = partial(read_pad, op)
+            elif WINDOW_LIKE.search(op.opcode):
                 op.result.layer = found = Found(
                     text_of(op.output.Name()) or op.opcode, op=op.opcode
                 )
+                op.result.layer_inputs = op.result.operands[:1]
                 windows.append(op.result)
                 try:
                     describe(op, model, sizes, found)
                 except ValueError as error:
                     found.obstacle = str(error)
-    return list(layers_with_means(windows))
+    layers = layers_with_means(windows)
+    keep_pads(windows)
+    return list(layers)
 
 
 def _bound_shapes(content: bytes, model: Any, sizes: Sizes) -> dict[int, list[int]]:
