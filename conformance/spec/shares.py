@@ -27,8 +27,9 @@ class _Range:
         self.low, self.high, self.size, self.count = np.zeros((4, size + 1), np.longdouble)
 
     def add(self, places: Array, amounts: Array, is_certain: Array | bool) -> None:
-        np.add.at(self.low, places, np.where(is_certain, amounts, np.minimum(amounts, 0)))
-        np.add.at(self.high, places, np.where(is_certain, amounts, np.maximum(amounts, 0)))
+        # A NaN that goes elsewhere leaves this place as it is.
+        np.add.at(self.low, places, np.where(is_certain, amounts, np.fmin(amounts, 0)))
+        np.add.at(self.high, places, np.where(is_certain, amounts, np.fmax(amounts, 0)))
         np.add.at(self.size, places, np.abs(amounts))
         np.add.at(self.count, places, 1)
 

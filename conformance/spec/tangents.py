@@ -53,13 +53,29 @@ class Following:
             tangents, got = self._tangents[rivals.places], actual[rivals.windows]
             admitted = (_equal(tangents, got[:, None]) & rivals.might_win).any(axis=1)
             if not self._layer.joint:
-                low = np.where(rivals.might_win, tangents, np.inf).min(axis=1)
-                high = np.where(rivals.might_win, tangents, -np.inf).max(axis=1)
-                shares = rivals.might_win.sum(axis=1)
-                rounding = growth(2 * shares, self._dtype.roundoff) * np.maximum(high, -low)
-                admitted |= (shares > 1) & (low - rounding <= got) & (got <= high + rounding)
+                admitted |= self._is_a_share(tangents, rivals.might_win, got)
             found.append(np.asarray(admitted))
         return np.concatenate(found)
+
+    def _is_a_share(self, tangents: Array, might_win: Array, actual: Array) -> Array:
+        """An average of tied tangents. Their sum may overflow, and each share may underflow."""
+        shares, finite = might_win.sum(axis=1), might_win & np.isfinite(tangents)
+        tangents, relative = (
+            tangents.astype(np.longdouble),
+            growth(2 * shares, self._dtype.roundoff),
+        )
+        low = np.where(finite, tangents, np.inf).min(axis=1)
+        high = np.where(finite, tangents, -np.inf).max(axis=1)
+        error = relative * np.maximum(high, -low) + shares * self._tiny
+        is_between = (low - error <= actual) & (actual <= high + error)
+
+        def may_overflow(terms: Array) -> Array:
+            total = np.where(might_win & (terms > 0), terms, 0).sum(axis=1)
+            return np.asarray(total * (1 + relative) > float(self._dtype.limits.max))
+
+        up, down = may_overflow(tangents), may_overflow(-tangents)
+        overflows = np.where(np.isnan(actual), up & down, np.where(actual > 0, up, down))
+        return np.asarray((shares > 1) & np.where(np.isfinite(actual), is_between, overflows))
 
     def answers(self, element: int, divergent: bool) -> Iterator[list[Allowed]]:
         values = list(parts(self.reference[0][element : element + 1])[0])
