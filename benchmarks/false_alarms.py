@@ -1,6 +1,6 @@
 """Judges the legal kernels on random cases. Any mismatch is a false alarm.
 
-Usage: python benchmarks/false_alarms.py [CASES] [bare|layers]
+Usage: python benchmarks/false_alarms.py [CASES] [bare|layers|surroundings]
 """
 
 import sys
@@ -14,6 +14,7 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import helpers
 import kernels
 import layer_kernels
+import surrounding_kernels as around
 
 from conformance.suite.op_fields import op_fields
 
@@ -21,6 +22,7 @@ CHUNK = 1000
 SUITES = {
     "bare": (helpers.random_cases, helpers.verdicts, kernels.LEGAL),
     "layers": (layer_kernels.random_layers, layer_kernels.verdicts, layer_kernels.LEGAL),
+    "surroundings": (around.random_layers, around.verdicts, around.LEGAL),
 }
 
 

@@ -29,6 +29,7 @@ cases:
         jvp: {derivative: jvp, reducer: max}
         vjp: {derivative: vjp, window_strides: [2, 1]}
         max_vjp: {derivative: vjp, reducer: max, padding: [[1, 1], [0, 0]]}
+        mean_vjp: {derivative: vjp, reducer: mean, padding: [[1, 1], [0, 0]]}
         batch_vjp: {derivative: vjp, dynamic: [1]}
         batch_scan: {dynamic: [1], window_dimensions: [7, 1], padding: [[6, 0], [0, 0]]}
 
@@ -65,3 +66,12 @@ cases:
         init: {reducer: max, init: 100}
         steps: {reducer: add, before: [reverse: 0, pad: {padding: [[1, 2], [0, 0]], value: 1}]}
         dynamic: {reducer: add, dynamic: [1]}
+
+  - name: wide_halo_derivative
+    shape: [8, 6]
+    window_dimensions: [7, 1]
+    padding: [[3, 3], [0, 0]]
+    sharded: {axis: 0, devices: 4}
+    matrix:
+      derivative: [vjp, jvp]
+      reducer: [add, max]

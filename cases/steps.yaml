@@ -95,3 +95,14 @@ cases:
     reducer: argmax
     window_dimensions: [2, 2]
     before: [reverse: 1, pad: {padding: [[0, 1], [1, 0]], value: 1}]
+
+  - name: derivative_after_pad
+    shape: [5]
+    reducer: add
+    window_dimensions: [2]
+    padding: [[1, 0]]
+    matrix:
+      derivative: [vjp, jvp]
+      pad:
+        other_value: {before: [pad: {padding: [[1, 0]], value: 3}]}
+        crop: {before: [pad: {padding: [[-1, 0]], value: 0}]}

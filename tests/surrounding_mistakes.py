@@ -233,9 +233,9 @@ WHERE_TO_CATCH = {
         Unstrided: ("vjp, add", "vjp, mean"),
     },
     "steps": {
-        PadsATangentWithItsValue: ("jvp",),
+        PadsATangentWithItsValue: ("jvp, add", "jvp, max"),
         FoldsAnyValue: ("add", "max", "mean", "vjp, max"),
-        FoldsACrop: ("add", "max"),
+        FoldsACrop: ("add", "max", "vjp"),
         FoldsUncountedZeros: ("mean",),
         IgnoresTheInterior: _EVERY_WAY,
         InvertsThePermutation: _EVERY_WAY,
@@ -245,11 +245,11 @@ WHERE_TO_CATCH = {
     },
     "placement": {
         KeepsTheOutputSize: ("not derivative", "vjp", "jvp"),
-        KeepsTheDivisors: ("mean",),
+        KeepsTheDivisors: ("not derivative", "vjp"),
         NoHalo: _EVERY_WAY,
-        HaloFromTheNextShard: ("not derivative", "vjp"),
-        HaloFromBothNeighbours: ("add", "max"),
-        PadsEveryShard: ("not derivative", "vjp"),
+        HaloFromTheNextShard: _EVERY_WAY,
+        HaloFromBothNeighbours: _EVERY_WAY,
+        PadsEveryShard: _EVERY_WAY,
     },
 }
 WRONG = {kind.__name__: kind() for kinds in WHERE_TO_CATCH.values() for kind in kinds}

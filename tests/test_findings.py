@@ -190,7 +190,7 @@ def test_a_rule_covers_only_its_own_symptom_and_versions():
 
 
 def test_a_seed_and_a_count_fix_the_cases():
-    assert [sample.name for sample in islice(stream(7), 300)][-1] == "fuzz7-809de119d1dd"
+    assert [sample.name for sample in islice(stream(7), 300)][-1] == "fuzz7-4e69e10ef993"
     first = conformance.fuzz(kernel("swapspadding"), seed=7, count=60, out="out", shrink_time=0)
     again = conformance.fuzz(kernel("swapspadding"), seed=7, count=60, jobs=1, shrink_time=0)
     assert len(first) == 60

@@ -49,7 +49,7 @@ def test_misbehaviour_costs_only_its_own_case():
         "last words\n",
     ]
     assert by_size[13]["detail"] == "exited with status 0"
-    assert len(by_size[16]["stderr"]) == 2000
+    assert list(map(len, by_size[16]["stderr"].split("\n[...]\n"))) == [2000, 2000]
     assert len(done.stdout + done.stderr) < 10_000
 
 

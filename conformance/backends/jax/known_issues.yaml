@@ -87,7 +87,7 @@ issues:
 
   - id: xla-crop-folded-into-padding
     backend: [jax, jax-vmap]
-    versions: "<0.12.1"
+    versions: "<0.12.0"
     when: cropping_pad, interior_pad, pad_with_init, padding
     symptom: {status: mismatch, kind: [value, nan, zero_sign]}
     reason: >
@@ -124,7 +124,7 @@ issues:
     reason: >
       XLA folds a pad whose value is init into the window's padding, which it then skips. Where init is not the
       identity, the pad's elements are missing from the result.
-    example: {data: [1], before: [pad: {padding: [[2, 0]], value: 10}], reducer: add, init: 10, window_dimensions: [3]}
+    example: {shape: [3, 1], before: [pad: {padding: [[0, 0], [1, 0]], value: 1}], reducer: add, init: 1, window_dimensions: [2, 1]}
 
   - id: xla-sharded-interior-crop-aborts
     backend: *jax
