@@ -34,9 +34,18 @@ cases:
       derivative: [vjp, jvp]
       layer:
         stem: {reducer: max, data: negative, pool: &stem {layout: NHWC, window: 3, stride: 2, padding: 1}}
-        counted: {reducer: mean, count_include_pad: true, pool: {layout: NHWC, window: 4, stride: 2, padding: 1, ceil_mode: true}}
-        head: {reducer: mean, pool: {layout: NHWC, window: global}}
+        counted: &counted {reducer: mean, count_include_pad: true, pool: {layout: NHWC, window: 4, stride: 2, padding: 1, ceil_mode: true}}
+        head: &head {reducer: mean, pool: {layout: NHWC, window: global}}
       dtype: [f32, f16, bf16, f64]
+
+  # In half precision these windows are long enough for the bound to hide a lost term.
+  - name: exact_derivative
+    shape: [2, 9, 9, 5]
+    data: exact
+    matrix:
+      way: {vjp: {derivative: vjp, cotangent: exact}, jvp: {derivative: jvp, tangent: exact}}
+      layer: {counted: *counted, head: *head}
+      dtype: [f16, bf16]
 
   - name: full_precision_direction
     shape: [9]

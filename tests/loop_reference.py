@@ -64,7 +64,7 @@ def moved_by(step, shape):
 def cells_at_the_window(layer, array):
     shape, dtype = array.shape, array.dtype
     cells = {index: Cell(array[index], index) for index in indices(shape)}
-    for step in layer.steps.steps if layer.steps else ():
+    for step in layer.steps:
         if step.key == "convert":
             dtype = step.target.numpy
             cells = {index: Cell(x.astype(dtype), origin) for index, (x, origin) in cells.items()}

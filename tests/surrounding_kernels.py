@@ -116,7 +116,7 @@ class Kernel:
     # Steps and geometry
 
     def plan(self, layer):
-        return layer.steps.steps if layer.steps else (), layer.window.axes
+        return layer.steps, layer.window.axes
 
     def moves(self, steps, shape):
         """Each step with its input's size, and where in that input each of its results is from."""

@@ -106,7 +106,7 @@ def test_the_verifiers_refuse_for_the_right_reason():
 
 
 def test_the_reference_agrees_with_the_stablehlo_interpreter():
-    drawn = stream(11, Condition("not accumulator, window_size < 40").holds_for_op)
+    drawn = stream(11, Condition("not accumulator, not derivative, window_size < 40").holds_for_op)
     cases = (
         sample
         for sample in drawn

@@ -84,7 +84,7 @@ def test_generated_mlir_keeps_its_pads(generator):
         return op.steps and has_only_pads(op) and not op.derivative and not op.takes_inits
 
     ops = [*drawn(draw_surrounded, generator, 60, is_wanted), padded("mean", dtype="i8")]
-    assert any(op.joint for op in ops) and any(len(op.steps.steps) > 1 for op in ops)
+    assert any(op.joint for op in ops) and any(len(op.steps) > 1 for op in ops)
     imported = round_trip(generator, ops)
     assert [layer.case.op.steps for layer in imported.layers] == [op.steps for op in ops]
     assert_same_results(ops, imported)
@@ -121,7 +121,7 @@ def test_the_pad_that_our_tflite_pools_need_becomes_a_step():
     ops = drawn(draw_layer, tflite_pool.POOL, 40, has_a_pad)
     assert any(op.mean and op.zero_point for op in ops) and any(not op.mean for op in ops)
     imported = round_trip(tflite_pool.POOL, ops)
-    edges = [layer.case.op.steps.steps[0].edges for layer in imported.layers]
+    edges = [layer.case.op.steps[0].edges for layer in imported.layers]
     assert edges == [op.attributes.padding for op in ops]
     assert_same_results(ops, imported)
 

@@ -12,7 +12,8 @@ import conformance
 from conformance.backends.choose import resolve
 from conformance.generators import mlir_text, tflite_model
 from conformance.spec.conditions import Condition
-from conformance.spec.layer import Form, Layer
+from conformance.spec.form import Form
+from conformance.spec.layer import Layer
 from conformance.suite.fuzzer import stream
 from conformance.suite.loader import load
 from conformance.suite.op_fields import full_fields

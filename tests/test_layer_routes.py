@@ -126,7 +126,7 @@ def test_a_sound_int8_conversion_is_no_false_alarm():
         with np.errstate(invalid="ignore"):
             result = pool(sample.op, gather(sample.op, quantized(x, x.min(), x.max())))
             result = quantized(result, x.min(), x.max())
-        assert Oracle(sample.op, [x], in_steps=True).judge([result]).status == "pass", sample.name
+        assert Oracle(sample.op, [x], as_int8=True).judge([result]).status == "pass", sample.name
 
 
 @pytest.mark.parametrize(
@@ -135,7 +135,7 @@ def test_a_sound_int8_conversion_is_no_false_alarm():
 def test_int8_is_judged_in_steps_of_the_datas_own_scale(error, status):
     sample = case([0, 255], [2], "max")  # one step is 1
     result = np.array([255 + error], "f4")
-    assert Oracle(sample.op, sample.inputs(), in_steps=True).judge([result]).status == status
+    assert Oracle(sample.op, sample.inputs(), as_int8=True).judge([result]).status == status
 
 
 def test_int8_is_calibrated_for_each_data_set():

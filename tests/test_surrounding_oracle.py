@@ -36,7 +36,7 @@ def test_steps_give_what_loops_give():
         inputs = [loop_reference.after_steps(layer, *x) for x in enumerate(sample.inputs())]
         pairs = zip(sample.oracle().reference, Oracle(layer.core, inputs).reference, strict=True)
         assert all(identical(*pair).all() for pair in pairs), sample.name
-        seen.update(step.key for step in layer.steps.steps)
+        seen.update(step.key for step in layer.steps)
     assert len(seen) == 7
 
 

@@ -13,7 +13,8 @@ from conformance.generators.program import NEEDS_A_VERIFIER, Generator, Program
 from conformance.generators.tflite_steps import apply_step, inputs_after_steps, int64, with_edges
 from conformance.spec.before import Stage
 from conformance.spec.dtypes import DType
-from conformance.spec.layer import InitAs, Layer
+from conformance.spec.form import InitAs
+from conformance.spec.layer import Layer
 from conformance.spec.op import Op, valid_layer
 
 

@@ -62,7 +62,7 @@ class Row(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     excused: bool = False  # `known_issue` keeps this failure from failing the run
     fuzz: bool = False
     exact: bool = False
-    in_steps: bool = False  # it was judged in steps of an int8 scale
+    as_int8: bool = False  # it was judged in steps of an int8 scale
     declined: bool = False  # it is unsupported because the framework itself refuses it
     detail: str = ""
     stage: Stage | None = None

@@ -54,8 +54,8 @@ class _Answers:
     """What one backend gave, as far as its row has kept that."""
 
     def __init__(self, case: Case, oracle: Oracle, row: Row) -> None:
-        if row.in_steps and row.status == Status.MISMATCH:
-            oracle = case.oracle(in_steps=True)
+        if row.as_int8 and row.status == Status.MISMATCH:
+            oracle = case.oracle(as_int8=True)
         self._row, self._oracle = row, oracle
         self._outputs = oracle.reference if row.exact else kept_outputs(row, case)
         self.flagged = _flagged_place(case.layer, row)
@@ -149,7 +149,7 @@ def _notes(layer: Layer) -> Iterator[str]:
     if layer.mean and layer.mean.count_include_pad:
         yield "padding counts"
     if layer.steps:
-        steps = " and ".join(f"{step.key} {step.written()}" for step in layer.steps.steps)
+        steps = " and ".join(f"{step.key} {step.written()}" for step in layer.steps)
         yield f"drawn after {steps} of an input of {list(layer.input_shape)}".replace("'", "")
     if layer.derivative:
         yield f"its {layer.derivative}"

@@ -50,7 +50,7 @@ def _judge(case: Case, backend: Backend, attempt: Attempt, tolerated: Collection
         case Ending.VERIFIED:
             return Verdict(Status.PASS, "verified, not run")
         case Ending.RAN:
-            return case.oracle(in_steps=backend.route.calibrated).judge(attempt.outputs, tolerated)
+            return case.oracle(as_int8=backend.route.calibrated).judge(attempt.outputs, tolerated)
 
 
 def _to_row(case: Case, backend: Backend, version: str, attempt: Attempt, verdict: Verdict) -> Row:
@@ -68,7 +68,7 @@ def _to_row(case: Case, backend: Backend, version: str, attempt: Attempt, verdic
         features=" ".join(sorted(case.features)),
         fuzz=case.is_fuzzed,
         exact=verdict.exact,
-        in_steps=backend.route.calibrated,
+        as_int8=backend.route.calibrated,
         declined=attempt.declined,
         detail=verdict.detail,
         stage=attempt.stage,

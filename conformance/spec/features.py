@@ -11,7 +11,8 @@ import numpy as np
 
 from conformance.spec.constraints import CONSTRAINTS, violations
 from conformance.spec.dtypes import DTYPES, Array, DType, parts
-from conformance.spec.layer import InitAs, Layer
+from conformance.spec.form import InitAs
+from conformance.spec.layer import Layer
 from conformance.spec.layer_features import LAYER, PLACEMENT, RARE_LAYER, STEPS, layer_features
 from conformance.spec.op import Op, has_other_accumulator, valid_layer
 from conformance.spec.operand import Operand

@@ -69,7 +69,7 @@ class Gradient(Reduction):
             totals = _scattered(combine, terms, self._picks, size, neutral)
         if not layer.steps:
             return totals
-        return _scattered(combine, totals, layer.steps.sources(), layer.input_size, neutral)
+        return _scattered(combine, totals, layer.before.sources(), layer.input_size, neutral)
 
     def _unexplained(self, actual: Array, suspects: Array, review: Review) -> Array:
         suspects = super()._unexplained(actual, suspects, review)

@@ -28,7 +28,7 @@ def _step(*arrays: Array) -> float:
     return max(float(width) / _STEPS, float(np.finfo(np.float32).tiny))
 
 
-class InSteps:
+class Int8Oracle:
     """Each input may be off by half a step, and the result by one more: it may be rounded twice."""
 
     operands = (0,)

@@ -13,7 +13,7 @@ from conformance.spec.derivative import Derivative
 from conformance.spec.differences import Difference, Kind
 from conformance.spec.dtypes import Array, DType, format_value
 from conformance.spec.gradients import Gradient
-from conformance.spec.int8_steps import InSteps
+from conformance.spec.int8_steps import Int8Oracle
 from conformance.spec.layer import Layer
 from conformance.spec.reduction import Reduction
 from conformance.spec.selection import Selection
@@ -21,7 +21,7 @@ from conformance.spec.tangents import Following
 from conformance.spec.verdict import Status, Verdict
 
 _DESCRIBED_ANSWERS = 4
-Group = Reduction | Selection | Following | InSteps
+Group = Reduction | Selection | Following | Int8Oracle
 
 
 class Part(NamedTuple):
@@ -46,16 +46,16 @@ class Oracle:
         layer: Layer,
         inputs: Sequence[Array],
         directions: Sequence[Array] = (),
-        in_steps: bool = False,
+        as_int8: bool = False,
     ) -> None:
-        """`directions` are a derivative's. `in_steps` is for a route that quantizes to int8."""
+        """`directions` are a derivative's. `as_int8` is for a route that quantizes to int8."""
         self.layer, self._directions = layer, directions
         self._inputs = [layer.before.apply(array) for array in inputs]  # as the window gets them
         with np.errstate(all="ignore"):
             self._groups = list(_groups(layer, self._inputs, directions))
         flat = [array for group in self._groups for array in group.reference]
-        if in_steps:
-            self._groups = [InSteps(layer, np.append(inputs[0], self._inputs[0]), flat[0])]
+        if as_int8:
+            self._groups = [Int8Oracle(layer, np.append(inputs[0], self._inputs[0]), flat[0])]
         self.reference = [array.reshape(layer.result_shape) for array in flat]
 
     def judge(self, outputs: Sequence[Array], tolerated: Collection[Kind] = ()) -> Verdict:

@@ -3,43 +3,22 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from enum import StrEnum
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from conformance.spec.before import Before
 from conformance.spec.derivative import Derivative, transposed_window
 from conformance.spec.dtypes import DType
-from conformance.spec.mean import Mean, can_average, sum_type
+from conformance.spec.form import Form, InitAs
+from conformance.spec.layer_checks import check_layer
+from conformance.spec.mean import Mean, sum_type
 from conformance.spec.operand import Operand
 from conformance.spec.padding_as import PaddingAs
 from conformance.spec.placement import Sharding
-from conformance.spec.quantization import QUANTIZED_TYPES, Quantization
+from conformance.spec.quantization import Quantization
 from conformance.spec.signature import Signature
+from conformance.spec.steps import Step
 from conformance.spec.window import OPTIONAL_ATTRIBUTES, Attributes, Axis, Shape, Window
-
-
-class InitAs(StrEnum):
-    CONSTANT = "constant"
-    ARGUMENT = "argument"  # passed at run time, after the inputs
-    VECTOR = "vector"  # a constant of shape [1], where the format allows that
-
-
-@dataclass(frozen=True)
-class Form:
-    """How a program states the op. It changes no result, but it may change a compiler's path."""
-
-    omitted: frozenset[str] = frozenset()  # attributes that are left to their defaults
-    init_as: InitAs = InitAs.CONSTANT
-    padding_as: PaddingAs = PaddingAs.PAIRS
-
-    def fitted_to(self, window: Window) -> "Form":
-        """Without what is no longer true, such as an omitted attribute that has a value."""
-        at_default = window.attributes.at_default(window.rank)
-        return replace(
-            self,
-            omitted=self.omitted & at_default & set(OPTIONAL_ATTRIBUTES),
-            padding_as=self.padding_as if self.padding_as.fits(window) else PaddingAs.PAIRS,
-        )
 
 
 class TensorType(NamedTuple):
@@ -54,75 +33,14 @@ class Layer:
     form: Form = Form()
     mean: Mean | None = None
     quantization: Quantization | None = None
-    steps: Before | None = None  # None where there is no step; `before` is easier to use
+    steps: tuple[Step, ...] = ()  # before the window
+    shape_before_steps: Shape = ()  # only if there are steps
     derivative: Derivative | None = None
     dynamic: Shape = ()  # the axes of the input whose sizes the compiler is not told
     sharding: Sharding | None = None
 
     def __post_init__(self) -> None:
-        if not self.operands:
-            raise ValueError("a layer needs an operand")
-        if self.joint and [operand.is_payload for operand in self.operands] != [False, True]:
-            raise ValueError("a joint reducer takes keys and payloads")
-        if self.mean:
-            self._check_mean()
-        if self.quantization:
-            self._check_quantization(self.quantization)
-        if self.steps:
-            self._check_steps(self.steps)
-        if self.derivative:
-            self._check_derivative(self.derivative)
-        if self.dynamic or self.sharding:
-            self._check_placement()
-
-    def _check_mean(self) -> None:
-        operand, *others = self.operands
-        if others or operand.reducer.name != "add":
-            raise ValueError("a mean stands alone and takes one operand")
-        if not can_average(operand.dtype):
-            raise ValueError(f"mean is not defined on {operand.dtype.name}")
-        if operand.has_custom_init or self.form.init_as != InitAs.CONSTANT:
-            raise ValueError("a mean has no init")
-        if operand.accumulator != operand.dtype and not operand.dtype.inexact:
-            raise ValueError("an integer mean has no accumulator: its sum is exact")
-
-    def _check_quantization(self, quantization: Quantization) -> None:
-        operand = self.operands[0]
-        if self.reducer_names not in (("max",), ("min",), ("mean",)):
-            raise ValueError("quantization goes with one operand, and max, min or mean")
-        if operand.dtype.name not in QUANTIZED_TYPES or operand.accumulator != operand.dtype:
-            raise ValueError("quantization goes with i8, u8 or i16, and no accumulator")
-        if not operand.dtype.limits.min <= quantization.zero_point <= operand.dtype.limits.max:
-            raise ValueError(f"{operand.dtype.name} cannot hold {quantization.zero_point}")
-
-    def _check_steps(self, before: Before) -> None:
-        if before.shapes[-1] != self.window.input_shape:
-            raise ValueError(f"the steps give {list(before.shapes[-1])}, which the window lacks")
-        if before.converts and (len(self.operands) > 1 or self.quantization):
-            raise ValueError("convert goes with one operand, and no quantization")
-        for operand in self.operands:
-            before.check_types(operand.dtype)
-
-    def _check_derivative(self, derivative: Derivative) -> None:
-        derivative.check(self.operands)
-        if not self.differentiated or any(x.dtype.family == "complex" for x in self.operands):
-            raise ValueError("a derivative needs real floats")
-        if self.takes_inits:
-            raise ValueError("a derivative takes a constant init")
-
-    def _check_placement(self) -> None:
-        shape = self.input_shape
-        for at in (*self.dynamic, *([self.sharding.axis] if self.sharding else ())):
-            if not 0 <= at < len(shape):
-                raise ValueError(f"the shape {list(shape)} has no axis {at}")
-        for at, after in zip(self.dynamic, self.dynamic_at_the_window, strict=True):
-            axis = self.window.axes[after]
-            if not (shape[at] and axis.size and axis.windows):
-                raise ValueError(f"the dynamic axis {at} needs an element and a window")
-            if axis.overhang:
-                raise ValueError(
-                    f"what ceil_mode adds to the dynamic axis {at} depends on its size"
-                )
+        check_layer(self)
 
     @classmethod
     def of(cls, axes: Iterable[Axis], operands: Iterable[Operand], form: Form) -> "Layer":
@@ -146,11 +64,12 @@ class Layer:
             return replace(layer, form=replace(layer.form, padding_as=PaddingAs.PAIRS))
         return layer
 
-    def with_before(self, before: Before, **fields: Any) -> "Layer":
-        """The layer after other steps, or on another input. The window's attributes stay."""
-        sizes = zip(self.window.axes, before.shapes[-1], strict=True)
-        axes = [axis._replace(size=size) for axis, size in sizes]
-        return self.with_axes(axes, steps=before if before.steps else None, **fields)
+    def with_before(self, before: Before, axes: Iterable[Axis] = (), **fields: Any) -> "Layer":
+        """The layer after other steps, or on another input. The axes get the sizes that follow."""
+        sizes = zip(tuple(axes) or self.window.axes, before.shapes[-1], strict=True)
+        resized = [axis._replace(size=size) for axis, size in sizes]
+        shape = before.shape if before.steps else ()
+        return self.with_axes(resized, steps=before.steps, shape_before_steps=shape, **fields)
 
     def resized(self, shape: Shape) -> "Layer":
         """ValueError if the steps do not fit that shape."""
@@ -197,7 +116,9 @@ class Layer:
     def core(self) -> "Layer":
         """The window with its mean and quantization, on the input that the steps give it."""
         dynamic = tuple(sorted(self.dynamic_at_the_window))
-        return replace(self, steps=None, derivative=None, dynamic=dynamic, sharding=None)
+        return replace(
+            self, steps=(), shape_before_steps=(), derivative=None, dynamic=dynamic, sharding=None
+        )
 
     @property
     def linear_part(self) -> "Layer":
@@ -210,9 +131,9 @@ class Layer:
         axes = transposed_window(self.window).axes
         return Layer.of(axes, self.linear_part.operands, Form(frozenset(OPTIONAL_ATTRIBUTES)))
 
-    @property
+    @cached_property
     def before(self) -> Before:
-        return self.steps or Before(self.window.input_shape)
+        return Before(self.input_shape, self.steps)
 
     @property
     def dynamic_at_the_window(self) -> Shape:
@@ -241,7 +162,7 @@ class Layer:
 
     @property
     def input_shape(self) -> Shape:
-        return self.steps.shape if self.steps else self.window.input_shape
+        return self.shape_before_steps if self.steps else self.window.input_shape
 
     @property
     def input_size(self) -> int:

@@ -10,12 +10,13 @@ from conformance.spec.layer import Layer
 from conformance.spec.padding_as import PaddingAs
 from conformance.spec.steps import STEP_KEYS, Pad
 from conformance.spec.window import Axis
+from conformance.spec.window_features import GEOMETRY
 
 Test = Callable[[Layer], bool]
 
 
 def _has_step(key: str, layer: Layer) -> bool:
-    return layer.steps is not None and any(step.key == key for step in layer.steps.steps)
+    return any(step.key == key for step in layer.steps)
 
 
 def _some_pad(test: Callable[[Pad], object]) -> Test:
@@ -28,10 +29,14 @@ def _pads_with_init(layer: Layer) -> bool:
     return any(pad.fill(x.dtype) == x.init_array for pad in pads for x in layer.operands)
 
 
+def _has_cropped_away_pad(layer: Layer) -> bool:
+    stages = layer.before.stages()
+    windows = (step.as_window(shape) for step, shape, _ in stages if isinstance(step, Pad))
+    return any(map(GEOMETRY["cropped_away"], windows))
+
+
 def _converts_from(name: str, layer: Layer) -> bool:
-    return layer.steps is not None and any(
-        step.source.name == name for step in layer.steps.converts
-    )
+    return any(step.source.name == name for step in layer.before.converts)
 
 
 def _split_window_axis(layer: Layer) -> Axis | None:
@@ -85,10 +90,11 @@ PLACEMENT: dict[str, Test] = {
 }
 # For limits and rules.
 RARE_LAYER: dict[str, Test] = {
-    "before": lambda layer: layer.steps is not None,
+    "before": lambda layer: bool(layer.steps),
     "derivative": lambda layer: layer.derivative is not None,
     "dynamic_divisor": _has_dynamic_divisor,
     "pad_with_init": _pads_with_init,
+    "cropped_away_pad": _has_cropped_away_pad,
     "empty_step": lambda layer: any(0 in shape for shape in layer.before.shapes[:-1]),
     **{f"from_{name}": partial(_converts_from, name) for name in DTYPES},
 }

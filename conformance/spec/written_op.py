@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from conformance.spec.dtypes import DType
-from conformance.spec.layer import Form, InitAs, Layer
+from conformance.spec.form import Form, InitAs
+from conformance.spec.layer import Layer
 from conformance.spec.operand import Operand, promotable
 from conformance.spec.signature import Signature, Types
 from conformance.spec.window import Attributes, Axis, Shape

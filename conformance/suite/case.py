@@ -68,8 +68,8 @@ class Case:
             for n, source in enumerate(self.direction_sources)
         ]
 
-    def oracle(self, in_steps: bool = False) -> Oracle:
-        return Oracle(self.layer, self.inputs(), self.directions(), in_steps)
+    def oracle(self, as_int8: bool = False) -> Oracle:
+        return Oracle(self.layer, self.inputs(), self.directions(), as_int8)
 
     def arguments(self) -> list[Array]:
         """What the op's program is called with."""

@@ -22,7 +22,7 @@ def describe(layer: Layer) -> str:
         if layer.window.pads_or_crops:
             words.append("padded")
     if layer.steps:
-        words.append(f"after {'+'.join(step.key for step in layer.steps.steps)}")
+        words.append(f"after {'+'.join(step.key for step in layer.steps)}")
     if layer.derivative:
         words.insert(0, f"{layer.derivative} of")
     return f"{' '.join(words)} on {_sizes(layer.input_shape) or 'a scalar'}"

@@ -8,7 +8,8 @@ from typing import TypeVar
 
 from conformance.spec.constraints import violations
 from conformance.spec.dtypes import DTYPES, DType
-from conformance.spec.layer import Form, InitAs, Layer
+from conformance.spec.form import Form, InitAs
+from conformance.spec.layer import Layer
 from conformance.spec.op import Op, valid_layer
 from conformance.spec.operand import Operand, plain_operands, promotable
 from conformance.spec.reducers import REDUCERS, Reducer

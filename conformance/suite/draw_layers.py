@@ -4,7 +4,8 @@ from dataclasses import replace
 from random import Random
 
 from conformance.spec.dtypes import DTYPES, DType
-from conformance.spec.layer import Form, Layer
+from conformance.spec.form import Form
+from conformance.spec.layer import Layer
 from conformance.spec.mean import Mean
 from conformance.spec.operand import Operand
 from conformance.spec.padding_as import PaddingAs

@@ -36,17 +36,23 @@ def stream(
 ) -> Iterator[Case]:
     """The same arguments give the same cases on every machine, whatever their results are."""
     rng = Random(str(seed))
-    layer_rng = Random(f"{seed} layers")  # so that the bare ops do not depend on the layers
-    around_rng = Random(f"{seed} surroundings")
+    # Each has random numbers of its own, so that the bare ops do not depend on them.
+    sources = [
+        (Random(f"{seed} layers"), _LAYERS, draw_layer),
+        (Random(f"{seed} surroundings"), _SURROUNDED, draw_surrounded),
+    ]
     tried: Counter[tuple[str, str]] = Counter()
     names: set[str] = set()
     draws = 0  # of bare ops, in this turn
+
+    def is_wanted(op: Op, avoided: Set[str]) -> bool:
+        return supported(op) and not avoided & op_features(op)
 
     def candidate(avoided: Set[str]) -> Op:
         nonlocal draws
         for _ in range(_PATIENCE):
             draws += 1
-            if supported(op := draw_op(rng, avoided)) and not avoided & op_features(op):
+            if is_wanted(op := draw_op(rng, avoided), avoided):
                 break
         return op
 
@@ -75,10 +81,7 @@ def stream(
         yield from fresh_cases(rng, op)
         # A route that takes few of the bare ops is one for layers, and so it gets more of those.
         for _ in range(min(draws, _MOST_LAYERS)):
-            if layer_rng.random() < _LAYERS and supported(layer := draw_layer(layer_rng)):
-                yield from fresh_cases(layer_rng, layer)
-            if around_rng.random() < _SURROUNDED and supported(
-                layer := draw_surrounded(around_rng)
-            ):
-                yield from fresh_cases(around_rng, layer)
+            for source, chance, draw in sources:
+                if source.random() < chance and is_wanted(layer := draw(source), avoided):
+                    yield from fresh_cases(source, layer)
         draws = 0

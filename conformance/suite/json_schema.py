@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from conformance.spec import dtypes, reducers
 from conformance.spec.constraints import CONSTRAINTS
-from conformance.spec.layer import InitAs
+from conformance.spec.form import InitAs
 from conformance.spec.padding_as import PaddingAs
 from conformance.spec.signature import Signature
 from conformance.suite.document import FORMAT_VERSION

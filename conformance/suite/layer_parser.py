@@ -39,7 +39,7 @@ def parse_layer(nodes: Nodes, op: Op, before: Before) -> Op:
     op = _with_padding_as(nodes, op)
     if before.steps:
         with nodes["before"].blamed():
-            op = replace(op, steps=before)
+            op = op.with_before(before)
     if "derivative" in nodes:
         with nodes["derivative"].blamed():
             word = nodes["derivative"].word("derivative", _DERIVATIVES)

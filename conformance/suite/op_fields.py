@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any, NotRequired, TypedDict, TypeVar
 
-from conformance.spec.layer import InitAs
+from conformance.spec.form import InitAs
 from conformance.spec.op import Op, has_other_accumulator, valid_layer
 from conformance.spec.written_op import WrittenOp
 
@@ -57,7 +57,7 @@ def full_fields(op: Op) -> FullFields:
     if layer.quantization:
         fields["quantization"] = asdict(layer.quantization)
     if layer.steps:
-        fields["before"] = [{step.key: step.written()} for step in layer.steps.steps]
+        fields["before"] = [{step.key: step.written()} for step in layer.steps]
     if layer.derivative:
         fields["derivative"] = str(layer.derivative)
     if layer.dynamic:

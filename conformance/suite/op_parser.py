@@ -9,7 +9,8 @@ import numpy as np
 from conformance.spec import dtypes, reducers
 from conformance.spec.constraints import violations
 from conformance.spec.dtypes import DTYPES, DType, format_value
-from conformance.spec.layer import Form, InitAs, Layer
+from conformance.spec.form import Form, InitAs
+from conformance.spec.layer import Layer
 from conformance.spec.op import Op
 from conformance.spec.operand import Operand, plain_operands
 from conformance.spec.reducers import Reducer

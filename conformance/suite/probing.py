@@ -6,7 +6,8 @@ from itertools import product
 
 from conformance.spec.dtypes import DTYPES
 from conformance.spec.features import RANKS, op_features
-from conformance.spec.layer import Form, Layer
+from conformance.spec.form import Form
+from conformance.spec.layer import Layer
 from conformance.spec.operand import plain_operands, promotable
 from conformance.spec.reducers import REDUCERS
 from conformance.spec.window import Axis

@@ -13,7 +13,7 @@ import numpy as np
 from conformance.spec.derivative import Derivative
 from conformance.spec.dtypes import DTYPES, Array, DType
 from conformance.spec.folding import pad
-from conformance.spec.layer import InitAs
+from conformance.spec.form import InitAs
 from conformance.spec.mean import Mean, can_average
 from conformance.spec.operand import Operand
 from conformance.spec.padding_as import PaddingAs
@@ -170,9 +170,9 @@ def _without_axis(case: Case, at: int, position: int | None) -> Case:
         (axis,) = renumbered([sharding.axis], at)
         sharding = replace(sharding, axis=axis)
     rest = [axis for number, axis in enumerate(layer.window.axes) if number != gone]
-    smaller_layer = layer.with_axes(
+    smaller_layer = layer.with_before(
+        before,
         rest,
-        steps=before if before.steps else None,
         dynamic=renumbered(layer.dynamic, at),
         sharding=sharding,
     )

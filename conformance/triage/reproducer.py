@@ -87,7 +87,7 @@ def _checks(case: Case, row: Row) -> list[str]:
     flat = int(np.ravel_multi_index(index, layer.result_shape)) if index else 0
     operand, tests, hole = row.operand, [], ""
     with np.errstate(all="ignore"):
-        answers = case.oracle(row.in_steps).answers(operand, flat, divergent=True)
+        answers = case.oracle(row.as_int8).answers(operand, flat, divergent=True)
         for answer in islice(answers, _MAX_ANSWERS):
             parts = [_part_test(part) for part in answer]
             if all(parts):

@@ -13,7 +13,7 @@ from dataclasses import replace
 from conformance.records.row import Row
 from conformance.spec.dtypes import format_value
 from conformance.spec.features import DATA, op_features
-from conformance.spec.layer import Form
+from conformance.spec.form import Form
 from conformance.spec.quantization import Quantization
 from conformance.spec.written_op import WrittenOp
 from conformance.suite.case import Case

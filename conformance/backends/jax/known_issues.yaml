@@ -128,7 +128,7 @@ issues:
 
   - id: xla-sharded-interior-crop-aborts
     backend: *jax
-    when: sharded, interior_pad or vjp
+    when: sharded, interior_pad, cropping_pad
     symptom: {status: crash, signal: SIGABRT, message: HandlePad}
     reason: XLA's partitioner aborts on a pad that both crops and has an interior along the sharded axis.
     example:

@@ -150,13 +150,13 @@ issues:
   - id: converter-dynamic-crop
     backend: tflite-converter
     when: dynamic, cropping_pad
-    symptom: {status: error, stage: compile, message: Padding result in negative size}
-    reason: The converter's verifier takes a dynamic size for a negative one after a pad that crops.
+    symptom: {status: error, stage: compile, message: [Padding result in negative size, type mismatch island results]}
+    reason: The converter fails its own verifiers on a pad that crops an input with a dynamic size.
     example: {shape: [3], before: [pad: {padding: [[2, -1]], value: 5}], reducer: add, window_dimensions: [1], dynamic: [0]}
 
   - id: converter-overcropping-pad-aborts
     backend: *converted
-    when: cropping_pad or vjp
+    when: [cropped_away_pad, 'vjp, cropped_away or dynamic or padding_only_window']
     symptom: {status: crash, stage: compile, signal: SIGABRT, message: Failed to infer result type}
     reason: The converter aborts on a pad that adds on one side and crops more than the input has on the other.
     example: {shape: [1, 1, 1, 1], before: [pad: {padding: [[0, 0], [2, -2], [0, 0], [0, 0]]}], reducer: max, window_dimensions: [1, 1, 1, 1]}

@@ -217,11 +217,11 @@ issues:
     reason: TVM cannot compile a model whose result is an empty constant, which is what the converter makes of an empty result.
     example: {shape: [1, 1, 1, 1], reducer: max, window_dimensions: [1, 1, 3, 1]}
 
-  - id: tvm-average-pool-invalid-llvm
-    backend: tvm-onnx
-    when: mean, stride
+  - id: tvm-strided-sum-invalid-llvm
+    backend: [tvm-onnx, tvm-tflite]
+    when: add or mean, stride
     symptom: {status: error, stage: compile, message: Instruction does not dominate all uses}
-    reason: For a few sizes of a strided average pool, the code that TVM has LLVM vectorise fails LLVM's own verifier.
+    reason: For a few sizes of a strided sum or average, the code that TVM has LLVM vectorise fails LLVM's own verifier.
     example: {shape: [1, 4, 20, 10], reducer: mean, pool: {layout: NCHW, window: [2, 4], stride: [2, 1], dilation: [1, 3]}}
 
   - id: tvm-cumsum-type-unchecked

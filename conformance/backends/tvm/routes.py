@@ -11,6 +11,11 @@ _WITH_TFLITE_SCHEMA = replace(_TVM, companions=("tflite",))
 _SLIDING_COST = {"gathered > 268435456": "the sliding window would hold over 2^28 elements"}
 
 _BINDS_SIZES = {"dynamic": "TVM's TFLite importer compiles for the sizes that a model stores"}
+_IMPORTER_REFUSES = {
+    "NotImplementedError: Tensor type": "TVM's TFLite frontend lacks this type",
+    "negative edge padding (crop) is not supported": "TVM's STABLEHLO_PAD cannot crop",
+    "with interior (dilation) padding is not supported": "TVM's STABLEHLO_PAD has no interior",
+}
 
 _RELAX = Route(
     name="tvm",
@@ -31,8 +36,7 @@ _FROM_BUILTIN = Route(
     options={"stock": False},
     not_tried=_SLIDING_COST | _BINDS_SIZES,
     refusals={
-        "negative edge padding (crop) is not supported": "TVM's STABLEHLO_PAD cannot crop",
-        "NotImplementedError: Tensor type": "TVM's TFLite frontend lacks this type",
+        **_IMPORTER_REFUSES,
         "REDUCE_WINDOW does not support complex": "our converter takes no complex tensors",
     },
 )
@@ -49,6 +53,7 @@ _FROM_TFLITE_STABLEHLO = Route(
         "not spatial or base_dilation": "the importer takes only an NHWC pool",
         "custom_init or init_argument or accumulator": "its init must be the identity",
     },
+    refusals=_IMPORTER_REFUSES,
 )
 _FROM_POOL = Route(
     name="tvm-tflite-pool",
@@ -59,7 +64,7 @@ _FROM_POOL = Route(
     options={"stock": True},
     not_tried=_BINDS_SIZES,
     refusals={
-        "NotImplementedError: Tensor type": "TVM's TFLite frontend lacks this type",
+        **_IMPORTER_REFUSES,
         "does not support reverse CUMSUM": "the importer takes no reverse CUMSUM",
         "quantized TFLite operators are not supported": "the importer takes no quantized pad",
     },
@@ -84,6 +89,7 @@ _FROM_CONVERTER = Route(
     refusals={
         **CONVERTER.refusals,
         **_FROM_POOL.refusals,
+        "does not support multi-axis": "the importer reverses only one axis at a time",
         "only supports MAXIMUM reducer": "of STABLEHLO_REDUCE_WINDOW, the importer takes only max",
         "OpNotImplemented: STABLEHLO_REDUCE_WINDOW": "the importer takes only a plain NHWC pool",
     },
