@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -30,7 +30,7 @@ class TensorType(NamedTuple):
 class Layer:
     window: Window
     operands: tuple[Operand, ...]  # a joint reducer has two: its keys and its payloads
-    form: Form = Form()
+    form: Form = field(default_factory=Form)
     mean: Mean | None = None
     quantization: Quantization | None = None
     steps: tuple[Step, ...] = ()  # before the window

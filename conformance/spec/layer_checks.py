@@ -40,6 +40,7 @@ def _check_mean(layer: "Layer") -> None:
     if operand.accumulator != operand.dtype and not operand.dtype.inexact:
         raise ValueError("an integer mean has no accumulator: its sum is exact")
 
+
 def _check_quantization(layer: "Layer", quantization: Quantization) -> None:
     operand = layer.operands[0]
     if layer.reducer_names not in (("max",), ("min",), ("mean",)):
@@ -49,32 +50,32 @@ def _check_quantization(layer: "Layer", quantization: Quantization) -> None:
     if not operand.dtype.limits.min <= quantization.zero_point <= operand.dtype.limits.max:
         raise ValueError(f"{operand.dtype.name} cannot hold {quantization.zero_point}")
 
+
 def _check_steps(layer: "Layer", before: Before) -> None:
     if before.shapes[-1] != layer.window.input_shape:
         raise ValueError(f"the steps give {list(before.shapes[-1])}, which the window lacks")
-    if before.converts and (len(layer: "Layer".operands) > 1 or layer.quantization):
+    if before.converts and (len(layer.operands) > 1 or layer.quantization):
         raise ValueError("convert goes with one operand, and no quantization")
     for operand in layer.operands:
         before.check_types(operand.dtype)
 
+
 def _check_derivative(layer: "Layer", derivative: Derivative) -> None:
-    derivative.check(layer: "Layer".operands)
+    derivative.check(layer.operands)
     if not layer.differentiated or any(x.dtype.family == "complex" for x in layer.operands):
         raise ValueError("a derivative needs real floats")
     if layer.takes_inits:
         raise ValueError("a derivative takes a constant init")
+
 
 def _check_placement(layer: "Layer") -> None:
     shape = layer.input_shape
     for at in (*layer.dynamic, *([layer.sharding.axis] if layer.sharding else ())):
         if not 0 <= at < len(shape):
             raise ValueError(f"the shape {list(shape)} has no axis {at}")
-    for at, after in zip(layer: "Layer".dynamic, layer.dynamic_at_the_window, strict=True):
+    for at, after in zip(layer.dynamic, layer.dynamic_at_the_window, strict=True):
         axis = layer.window.axes[after]
         if not (shape[at] and axis.size and axis.windows):
             raise ValueError(f"the dynamic axis {at} needs an element and a window")
         if axis.overhang:
-            raise ValueError(
-                f"what ceil_mode adds to the dynamic axis {at} depends on its size"
-            )
-
+            raise ValueError(f"what ceil_mode adds to the dynamic axis {at} depends on its size")
