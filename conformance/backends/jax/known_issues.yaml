@@ -53,7 +53,9 @@ issues:
 
   - id: xla-scalar-drops-init
     backend: [jax, jax-eager]
-    when: rank_0, custom_init
+    when:
+      - rank_0, custom_init
+      - rank_0, complex, min or max, infinity # the default init is no identity for -inf-1j
     symptom: {status: mismatch, kind: [value, nan, zero_sign]}
     reason: XLA returns a rank-0 input as it is, without applying init.
     example: {data: 1, reducer: add, init: 10, window_dimensions: []}
@@ -88,7 +90,7 @@ issues:
   - id: xla-crop-folded-into-padding
     backend: [jax, jax-vmap]
     versions: "<0.12.0"
-    when: cropping_pad, interior_pad, pad_with_init, padding
+    when: cropping_pad, interior_pad, pad_with_init or derivative, padding
     symptom: {status: mismatch, kind: [value, nan, zero_sign]}
     reason: >
       XLA adds a pad that crops to the padding of the window after it, so the window reads the elements that were
@@ -105,7 +107,7 @@ issues:
   - id: jax-cropped-max-gradient
     backend: &traced [jax, jax-eager, jax-vmap, tflite-converter, tvm-converter]
     when: vjp, max or min, negative_padding
-    symptom: {status: error, message: [slice start_indices must, slice limit_indices must]}
+    symptom: {status: error, message: [slice start_indices must, slice limit_indices must, Dimension size after padding is not at least 0]}
     reason: JAX fails an internal check on the gradient of a max or min whose window is cropped.
     example: {data: [1, 2, 3], reducer: max, window_dimensions: [2], padding: [[-1, 0]], derivative: vjp}
 
@@ -137,3 +139,52 @@ issues:
       reducer: add
       window_dimensions: [2]
       sharded: {axis: 0, devices: 2}
+
+  - id: xla-scalar-max-gradient-aborts
+    backend: [jax, jax-eager]
+    when: rank_0, vjp, max or min
+    symptom: {status: crash, signal: SIGABRT, message: already allocated}
+    reason: XLA aborts while it expands a select_and_scatter of rank 0.
+    example: {data: 1, reducer: max, window_dimensions: [], derivative: vjp}
+
+  - id: xla-sharded-holes-of-several-operands-abort
+    backend: *jax
+    when: sharded, base_dilation, several_operands or jvp
+    symptom: {status: crash, signal: SIGABRT, message: HandleReduceWindow}
+    reason: XLA's partitioner aborts on base dilation along the sharded axis, if the window has several operands.
+    example: {shape: [1], reducer: max, window_dimensions: [1], base_dilations: [2], derivative: jvp, sharded: {axis: 0, devices: 2}}
+
+  - id: xla-sharded-dilations-abort
+    backend: *jax
+    when: sharded, base_dilation, window_dilation
+    symptom: {status: crash, signal: SIGABRT, message: "Compatible(shard_shape, sharded_rw"}
+    reason: XLA's partitioner gives a shard the wrong shape, and aborts, if the sharded axis has both dilations.
+    example:
+      shape: [3]
+      reducer: add
+      window_dimensions: [3]
+      base_dilations: [2]
+      window_dilations: [2]
+      padding: [[1, 2]]
+      sharded: {axis: 0, devices: 3}
+
+  - id: xla-sharded-crop
+    backend: *jax
+    when: sharded_window, negative_padding
+    symptom: {status: mismatch, kind: [value, nan, zero_sign]}
+    reason: XLA's partitioner takes the wrong elements for a window whose sharded axis is cropped.
+    example: {data: [1, 1, 0, 1], reducer: add, window_dimensions: [2], window_strides: [3], padding: [[-1, 0]], sharded: {axis: 0, devices: 4}}
+
+  - id: xla-sharded-max-gradient
+    backend: *jax
+    when: sharded_window, vjp, max or min
+    symptom: {status: mismatch, kind: [value, nan]}
+    reason: XLA's partitioner can lose the gradient of a max or min whose window spans shards.
+    example: {data: [1, 1], reducer: max, window_dimensions: [2], derivative: vjp, sharded: {axis: 0, devices: 2}}
+
+  - id: xla-sharded-zero-sign
+    backend: *jax
+    when: sharded_window, negative_zero
+    symptom: {status: mismatch, kind: zero_sign}
+    reason: XLA loses the sign of a zero when windows move along a sharded axis.
+    example: {data: [[-0.0], [0.0]], reducer: min, window_dimensions: [2, 1], sharded: {axis: 0, devices: 2}}
