@@ -56,7 +56,7 @@ def hand_over(root: Path, bench: Bench, fault: Fault, timeout: float) -> Finding
     assert isinstance(program, Program)  # the case has just failed on this backend
     script = reproducer(backend, case, program, row, timeout)
     script_works = any(
-        _fails_alike(bench.lane.executor.run_script(backend, script), row)
+        _fails_alike(bench.lane.executor.run_script(backend.set_up_for(case.op), script), row)
         for _ in range(_SCRIPT_TRIES[fault.shows])
     )
     # Before a resume, the user may have filled the proposed rule in.
