@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import onnx
 import pytest
 from helpers import case, cli, made_up_row, read_json, rows
@@ -69,24 +70,46 @@ def test_special_values_are_cautions_unless_strict():
     assert "safe, with a caution" in done.stdout and "tflite-max-pool-nan-dropped" in done.stdout
     assert "safe, with a caution" in cli("report", "out", status=0).stdout
     assert "safe, with a caution" in Path("out/report.html").read_text()
-    assert "wrong" in cli("check", max_pool(), "-b", "litert-pool", "--strict", status=1).stdout
+    strict = cli("check", max_pool(), "-b", "litert-pool", "--strict", status=1)
+    assert "safe, with a caution" in strict.stdout
 
 
 @pytest.mark.parametrize(
-    ("difference", "features", "status"),
+    ("difference", "value", "status"),
     [
         (["nan", "nan", "finite"], "nan", "divergent"),
-        (["infinity", "inf", "limit"], "infinity", "divergent"),
-        (["zero_sign", "zero", "zero"], "negative_zero", "divergent"),
+        (["infinity", "inf", "limit"], "inf", "divergent"),
+        (["infinity", "inf", "limit"], "1", "divergent"),
+        (["zero_sign", "zero", "zero"], "-0.0", "divergent"),
         (["nan", "finite", "nan"], "nan", "divergent"),
-        (["nan", "finite", "nan"], "", "mismatch"),
+        (["nan", "finite", "nan"], "1", "mismatch"),
+        (["value", "finite", "inf"], "1", "mismatch"),
+        (["value", "inf", "zero"], "1", "mismatch"),
         (["value", "finite", "finite"], "nan", "mismatch"),
         (["shape", "", ""], "nan", "mismatch"),
     ],
 )
-def test_only_a_difference_that_needs_a_special_value_is_a_caution(difference, features, status):
-    row = made_up_row("mismatch", differences=[[*difference, 0]], features=features)
-    assert as_caution(row).status == status
+def test_only_a_difference_that_needs_a_special_value_is_a_caution(difference, value, status):
+    padded = case([value], [1], "max", before=[{"pad": {"padding": [[1, 0]], "value": "-inf"}}])
+    row = made_up_row("mismatch", differences=[[*difference, 0]])
+    assert as_caution(padded, row).status == status
+
+
+def test_int8_is_judged_on_the_scale_of_the_data_whatever_a_pad_holds():
+    for value in ("-inf", "-3.4e38"):
+        before = [{"pad": {"padding": [[1, 0]], "value": value}}]
+        oracle = case([1, 2], [2], "max", before=before).oracle(as_int8=True)
+        assert oracle.judge([np.float32([1.004, 2])]).status == "pass"
+        assert oracle.judge([np.float32([0, 0])]).status == "mismatch"
+
+
+def test_layers_that_state_their_padding_in_other_ways_are_both_checked():
+    pool = {"layout": "NCHW", "window": 3, "stride": 1}
+    models = [
+        saved(f"{n}.onnx", onnx_model.MODEL, case(None, None, "max", shape=[1, 2, 6, 6], **keys))
+        for n, keys in enumerate({"pool": pool | {"padding": way}} for way in (1, "SAME", "SAME"))
+    ]
+    assert len(conformance.import_cases(models)) == 2
 
 
 def test_each_model_goes_to_its_own_routes_also_on_resume():

@@ -72,6 +72,20 @@ def test_the_ways_to_write_a_step(before, right):
         ({"derivative": "jvp", "cotangent": "ones"}, "goes with `derivative: vjp`"),
         ({"dynamic": [1]}, "has no axis 1"),
         ({"dynamic": [0], "window_dimensions": [5]}, "needs an element and a window"),
+        ({"dynamic": True}, "say which axes"),
+        ({"dynamic": [0], "shape": [2**27]}, "past the limit"),
+        ({"before": [{"pad": [[2**62, 2**62]]}, {"slice": {}}]}, "the pad is past the limit"),
+        ({"before": [{"slice": [1, 3]}]}, r"for each axis, such as \[\[1, 2\]\]"),
+        (
+            {
+                "shape": [1, 1, 4],
+                "before": [{"reshape": [1, 4]}],
+                "window_dimensions": [1, 2],
+                "dynamic": [0, 1],
+            },
+            "merges two dynamic axes",
+        ),
+        ({"sharded": 2}, "devices: 2"),
         ({"sharded": {"axis": 0}}, "devices: 2"),
         ({"sharded": {"axis": 0, "devices": 1}}, "from 2 to 64"),
         ({"dynamic": [0], "window_strides": [0], "invalid": "C7"}, "must be valid"),
@@ -80,6 +94,20 @@ def test_the_ways_to_write_a_step(before, right):
 def test_mistakes(fields, message):
     with pytest.raises(InputError, match=message):
         case(**{"shape": [4], "window_dimensions": [2]} | fields)
+
+
+def test_a_reshape_keeps_dynamic_axes_of_one_element_apart():
+    before = [{"reshape": [1, 1, 2, 2]}]
+    sample = case(None, [1, 1, 2, 1], shape=[1, 1, 4], before=before, dynamic=[0, 1])
+    assert sample.at_each_size()[1].layer.window.input_shape == (4, 6, 2, 2)
+
+
+def test_ceil_mode_does_not_reach_a_dynamic_axis_of_an_onnx_model():
+    pool = {"layout": "NCHW", "window": 2, "stride": 2, "ceil_mode": True}
+    mean = case(
+        None, None, "mean", shape=[1, 1, 4, 5], pool=pool, dynamic=[2], count_include_pad=True
+    )
+    assert list(conformance.run([mean], "onnxruntime").status) == ["pass"]
 
 
 def test_each_route_runs_what_its_format_can_express():

@@ -74,7 +74,7 @@ def check_models(
         )
 
     picked = list(dict.fromkeys(target for layer in layers for target in layer.targets))
-    settings = replace(settings, backends=settings.backends or picked, cautions=not settings.strict)
+    settings = replace(settings, backends=settings.backends or picked, cautions=True)
     check = Check(layers=layers, notes=imported.notes, routes_were_named=bool(named))
     return execution.start(settings, Query(list(cases.values())), out, progress, check=check)
 

@@ -65,7 +65,7 @@ class Engine:
 
         def mark(lane: Lane, result: Result) -> None:
             row = self.known(lane).mark(result.case, result.row)
-            sink(as_caution(row) if self.settings.cautions else row)
+            sink(as_caution(result.case, row) if self.settings.cautions else row)
 
         self.scheduler.run(plan, mark, self._tolerated)
 

@@ -58,9 +58,11 @@ def _pool(graph: Graph, layer: Layer, data: str, axes: Sequence[Axis]) -> str:
     counts_padding = layer.mean is not None and layer.mean.count_include_pad
     before = [found for axis in axes if (found := before_ceil_mode(axis, counts_padding))]
     overhangs = any(axis.overhang for axis in axes)
+    # The attribute is for all axes, and would change what a dynamic one gives at other sizes.
+    ceil_mode_fits = len(before) == len(axes) and not layer.has_dynamic_window
     if padding_as in _AUTO_PAD:
         attributes["auto_pad"] = _AUTO_PAD[padding_as]
-    elif (padding_as == PaddingAs.CEIL_MODE or overhangs) and len(before) == len(axes):
+    elif (padding_as == PaddingAs.CEIL_MODE or overhangs) and ceil_mode_fits:
         graph.needs_opset(_TODAYS_CEIL_MODE)
         attributes |= {"pads": _pads(before), "ceil_mode": 1}
     elif overhangs:  # the padding that counts becomes part of the input

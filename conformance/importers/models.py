@@ -65,7 +65,7 @@ class ModelLayer:
 
 @dataclass
 class Imported:
-    cases: dict[str, Case] = field(default_factory=dict)  # by identity
+    cases: dict[object, Case] = field(default_factory=dict)  # by `_key`
     layers: list[ModelLayer] = field(default_factory=list)  # all of them, in their models' order
     expected: dict[str, list[Array | str]] = field(default_factory=dict)
     duplicates: int = 0
@@ -100,7 +100,7 @@ class Imported:
                 self._leave_out(name, model, str(error))
                 continue
             self._add_case(case, found)
-            self.layers.append(ModelLayer(name, model, self.cases[case.id], op=found.op))
+            self.layers.append(ModelLayer(name, model, self.cases[_key(case)], op=found.op))
 
     def _leave_out(self, name: str, model: Model, obstacle: str) -> None:
         self.layers.append(ModelLayer(name, model, None, obstacle))
@@ -108,13 +108,13 @@ class Imported:
 
     def _add_case(self, case: Case, found: Found) -> None:
         self.notes += [f"{case.place}: {note}" for note in found.notes]
-        if case.id in self.cases:
+        if _key(case) in self.cases:
             self.duplicates += 1
         else:
-            self.cases[case.id] = case
+            self.cases[_key(case)] = case
             if needs_exact_data(case.layer):  # or the bound would be too wide to catch much
                 exact = replace(case, name=f"{case.name}[exact]", data=("exact",) * len(case.data))
-                self.cases.setdefault(exact.id, exact)
+                self.cases.setdefault(_key(exact), exact)
         has_every_argument = len(found.inputs) == len(case.data) and (
             found.cotangent is not None or not case.layer.derivative
         )
@@ -131,6 +131,11 @@ class Imported:
             )
         else:
             self.expected[case.id] = [expected.get(n, "any") for n in range(len(case.data))]
+
+
+def _key(case: Case) -> object:
+    """The identity leaves out how the padding is stated, and a fault can depend on that."""
+    return case.id, case.op.form.padding_as
 
 
 def _mark(model: Model, sizes: Sizes) -> str:

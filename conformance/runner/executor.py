@@ -16,7 +16,7 @@ from conformance.runner.attempt import Attempt, Ending
 from conformance.runner.pool import Pool
 from conformance.runner.process import DiedError, RaisedError, Worker
 from conformance.runner.wire import Reply
-from conformance.spec.int8_steps import WITHOUT_A_SCALE
+from conformance.spec.int8_steps import has_a_scale
 from conformance.suite.case import Case
 
 _KILLS_SURVIVED = 3
@@ -85,7 +85,7 @@ class LocalExecutor:
                 yield from ((case.name, _unsupported(program)) for case in job.cases)
             elif backend.route.calibrated:  # what is compiled depends on the data
                 for case in job.cases:
-                    if case.features & WITHOUT_A_SCALE:
+                    if not has_a_scale(case.layer, case.inputs()):
                         reason = "int8 has no scale for such values"
                         yield case.name, _unsupported(Unsupported(reason))
                     else:

@@ -23,14 +23,18 @@ _KEPT_BYTES = {Status.PASS: 1024, Status.DIVERGENT: 4096, Status.MISMATCH: 65536
 def judged_row(
     case: Case, backend: Backend, version: str, attempt: Attempt, tolerated: Collection[Kind]
 ) -> Row:
-    """A case with dynamic axes has the row of the first size at which it fails."""
+    """A case with dynamic axes has the row of the first size that fails, or else does not pass."""
     verdict = _judge(case, backend, attempt, tolerated)
+    row = _to_row(case, backend, version, attempt, verdict)
     if verdict.status.works and attempt.at_other_sizes:
         for resized, other in zip(case.at_each_size()[1:], attempt.at_other_sizes, strict=True):
-            if (failure := _judge(resized, backend, other, tolerated)).status.is_failure:
-                row = _to_row(case, backend, version, other, failure)
-                return replace(row, at_shape=list(resized.layer.input_shape), outputs=())
-    return _to_row(case, backend, version, attempt, verdict)
+            there = _judge(resized, backend, other, tolerated)
+            if there.status.is_failure or (there.status != row.status == Status.PASS):
+                row = _to_row(case, backend, version, other, there)
+                row = replace(row, at_shape=list(resized.layer.input_shape), outputs=())
+            if there.status.is_failure:
+                break
+    return row
 
 
 def _judge(case: Case, backend: Backend, attempt: Attempt, tolerated: Collection[Kind]) -> Verdict:
@@ -113,5 +117,5 @@ def blamed_case(case: Case, row: Row) -> Case:
 
 
 def failing_size(case: Case, row: Row) -> Case:
-    """The case at the size that the row's element and features are about."""
+    """The case at the size that the row's element is about."""
     return case.resized(row.at_shape) if row.at_shape else case

@@ -4,7 +4,7 @@ Backend limits, known issues, filters, fuzzing, triggers and coverage all speak 
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -57,7 +57,7 @@ def _has_misshapen_padding(op: WrittenOp) -> bool:
     return any(isinstance(pair, int) or len(pair) != 2 for pair in op.attributes.padding)
 
 
-def _is_extreme(x: Array, dtype: DType) -> Array:
+def is_extreme(x: Array, dtype: DType) -> Array:
     half = float(dtype.limits.max) / 2
     return np.isfinite(x) & ((x > half) | (x < -half))
 
@@ -92,7 +92,7 @@ _WRITTEN: dict[str, Callable[[WrittenOp], bool]] = {
 }
 _INTEGER_DATA: dict[str, Callable[[Array, DType], Array]] = {
     "negative": lambda x, _: x < 0,
-    "extreme": _is_extreme,
+    "extreme": is_extreme,
 }
 DATA: dict[str, Callable[[Array, DType], Array]] = _INTEGER_DATA | {
     "nan": lambda x, _: np.isnan(x),
@@ -163,11 +163,13 @@ def _values_hold(reals: Sequence[Array], dtype: DType) -> Iterator[str]:
             yield name
 
 
+def array_features(arrays: Iterable[Array]) -> set[str]:
+    return {name for x in arrays for name in _values_hold(parts(x), DTYPES[x.dtype.name])}
+
+
 def data_features(layer: Layer, inputs: Sequence[Array], directions: Sequence[Array]) -> set[str]:
     """What the arrays hold, together with a pad's value and any init that is not the identity."""
-    found: set[str] = set()
-    for array in (*directions, *(inputs if layer.steps else ())):
-        found.update(_values_hold(parts(array), DTYPES[array.dtype.name]))
+    found = array_features([*directions, *(inputs if layer.steps else ())])
     for operand, array in zip(layer.operands, map(layer.before.apply, inputs), strict=True):
         dtype, reals = operand.dtype, parts(array)
         if operand.has_custom_init:

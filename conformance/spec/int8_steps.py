@@ -10,21 +10,30 @@ import numpy as np
 
 from conformance.spec.allowed import Allowed
 from conformance.spec.differences import group_by_difference
-from conformance.spec.dtypes import Array
+from conformance.spec.dtypes import DTYPES, Array
+from conformance.spec.features import array_features, is_extreme
 from conformance.spec.layer import Layer
 from conformance.spec.review import Review
 
-# The features of data for which no scale exists.
-WITHOUT_A_SCALE = frozenset({"nan", "infinity", "extreme", "subnormal"})
 _STEPS = 255
 _SLACK = 1 + 1 / 64  # for the float arithmetic around the integers
 
 
+def has_a_scale(layer: Layer, inputs: list[Array]) -> bool:
+    """A pad's value plays no part: models pad a max with -inf, and that must convert."""
+    inits = [operand.init_array for operand in layer.operands if operand.has_custom_init]
+    return array_features(inputs + inits).isdisjoint({"nan", "infinity", "extreme", "subnormal"})
+
+
+def _is_ordinary(values: Array) -> Array:
+    return np.asarray(np.isfinite(values) & ~is_extreme(values, DTYPES["float32"]))
+
+
 def _step(*arrays: Array) -> float:
-    """The scale of a range that holds zero and every finite value."""
+    """The scale of a range that holds zero and every ordinary value."""
     values = np.concatenate([array.ravel() for array in arrays]).astype(np.float64)
-    finite = values[np.isfinite(values)]
-    width = finite.max(initial=0) - finite.min(initial=0)
+    ordinary = values[_is_ordinary(values)]
+    width = ordinary.max(initial=0) - ordinary.min(initial=0)
     return max(float(width) / _STEPS, float(np.finfo(np.float32).tiny))
 
 
@@ -39,7 +48,7 @@ class Int8Oracle:
         inputs = [array, operand.init_array]
         terms = layer.window.size + 1 if layer.reducer_names == ("add",) else 1
         self._radius = (terms * _step(*inputs) / 2 + _step(*inputs, reference)) * _SLACK
-        self._is_defined = np.isfinite(reference)  # int8 has no value for a window of padding alone
+        self._is_defined = _is_ordinary(reference)  # int8 has no value for padding alone
         if layer.mean:
             self._is_defined &= layer.mean.divisors(layer.window) > 0
 

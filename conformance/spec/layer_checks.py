@@ -73,6 +73,8 @@ def _check_placement(layer: "Layer") -> None:
     for at in (*layer.dynamic, *([layer.sharding.axis] if layer.sharding else ())):
         if not 0 <= at < len(shape):
             raise ValueError(f"the shape {list(shape)} has no axis {at}")
+    if len(set(layer.dynamic_at_the_window)) < len(layer.dynamic):
+        raise ValueError("a reshape merges two dynamic axes")
     for at, after in zip(layer.dynamic, layer.dynamic_at_the_window, strict=True):
         axis = layer.window.axes[after]
         if not (shape[at] and axis.size and axis.windows):

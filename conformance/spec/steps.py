@@ -134,7 +134,7 @@ class Slice(Step):
             raise ValueError(
                 f"slice needs 0 <= start <= limit <= {list(shape)}, and strides above 0"
             )
-        return tuple(len(range(start, limit, stride)) for start, limit, stride, _ in columns)
+        return tuple(-((start - limit) // stride) for start, limit, stride, _ in columns)
 
     def rearrange(self, array: Array, fill: Array) -> Array:
         return np.asarray(array[tuple(map(slice, self.start, self.limit, self.strides))])
@@ -236,10 +236,14 @@ class Reshape(Step):
         return [Reshape(shape)]
 
     def axis_after(self, shape: Shape, at: int) -> int:
-        for after, size in enumerate(self.shape):
-            if size == shape[at] and math.prod(self.shape[:after]) == math.prod(shape[:at]):
-                return after
-        raise ValueError("the reshape splits or merges that axis")
+        def alike(sizes: Shape) -> list[int]:
+            """Only axes of size 0 or 1 can be several. They keep their order."""
+            place = shape[at], math.prod(shape[:at])
+            return [n for n, size in enumerate(sizes) if (size, math.prod(sizes[:n])) == place]
+
+        if not (targets := alike(self.shape)):
+            raise ValueError("the reshape splits or merges that axis")
+        return targets[min(alike(shape).index(at), len(targets) - 1)]
 
     def resized(self, shape: Shape, at: int, size: int) -> Step:
         return Reshape(_with(self.shape, self.axis_after(shape, at), size))

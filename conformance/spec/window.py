@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 Shape = tuple[int, ...]
 MAX_RANK = 16
+MAX_ELEMENTS = 2**27
 
 
 class Attributes(NamedTuple):

@@ -18,7 +18,7 @@ from conformance.suite.values import read_axes, read_boolean, read_integer, read
 
 _NEED_A_VALID_OP = ("quantization", "before", "derivative", "dynamic", "sharded")
 LAYER_KEYS = ("count_include_pad", "overhang", "padding_as", *_NEED_A_VALID_OP)
-_DERIVATIVES = {"vjp": Derivative.VJP, "grad": Derivative.VJP, "jvp": Derivative.JVP}
+_DERIVATIVES = {"vjp": Derivative.VJP, "grad": Derivative.VJP, "jvp": Derivative.JVP, "none": None}
 
 
 def parse_layer(nodes: Nodes, op: Op, before: Before) -> Op:
@@ -50,11 +50,14 @@ def parse_layer(nodes: Nodes, op: Op, before: Before) -> Op:
 def _placed(nodes: Nodes, layer: Layer) -> Layer:
     rank = len(layer.input_shape)
     if "dynamic" in nodes:
+        if str(nodes["dynamic"].value).lower() in ("true", "yes"):
+            raise nodes["dynamic"].error("say which axes are dynamic, such as `dynamic: [0]`")
         axes = sorted(set(read_axes(nodes["dynamic"], "dynamic", rank)))
         with nodes["dynamic"].blamed():
             layer = layer.with_axes(layer.window.axes, dynamic=tuple(axes))
     if "sharded" in nodes:
-        keys = nodes["sharded"].fields("sharded", ("axis", "devices"))
+        is_mapping = nodes["sharded"].is_mapping
+        keys = nodes["sharded"].fields("sharded", ("axis", "devices")) if is_mapping else {}
         if len(keys) < 2:
             raise nodes["sharded"].error("write `sharded: {axis: 0, devices: 2}` with your numbers")
         (axis,) = read_axes(keys["axis"].holding(keys["axis"].text("axis")), "axis", rank)

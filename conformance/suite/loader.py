@@ -157,6 +157,8 @@ def _matrix(matrix: Node) -> list[_Choices]:
 
 
 def _label(value: Any) -> str:
+    if isinstance(value, dict):
+        return "_".join(f"{key}_{_label(item)}" for key, item in value.items())
     if not isinstance(value, list):
         return re.sub(r"\s+", "", str(value))
     return ("_" if value and isinstance(value[0], list) else "x").join(map(_label, value))

@@ -15,7 +15,15 @@ from conformance.spec.op import Op
 from conformance.spec.operand import Operand, plain_operands
 from conformance.spec.reducers import Reducer
 from conformance.spec.signature import Signature, Types, ValueType
-from conformance.spec.window import ATTRIBUTES, MAX_RANK, VECTORS, Attributes, Shape, same_padding
+from conformance.spec.window import (
+    ATTRIBUTES,
+    MAX_ELEMENTS,
+    MAX_RANK,
+    VECTORS,
+    Attributes,
+    Shape,
+    same_padding,
+)
 from conformance.spec.written_op import WrittenOp
 from conformance.suite.document import Node, Nodes
 from conformance.suite.short_forms import parse_pool, parse_scan
@@ -27,7 +35,6 @@ from conformance.suite.values import (
     untupled,
 )
 
-MAX_ELEMENTS = 2**27
 _REDUCERS = reducers.SPELLINGS | dict.fromkeys(reducers.MEAN_SPELLINGS, reducers.REDUCERS["add"])
 SHORT_FORMS = {"pool": parse_pool, "scan": parse_scan}
 _VALUE_TYPE = re.compile(r"(?:(scalar|tuple) )?((?:\*x)|(?:(?:\d{1,9}|\?)x)*)(.+)")

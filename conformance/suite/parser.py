@@ -9,6 +9,7 @@ from conformance.spec.derivative import Derivative
 from conformance.spec.dtypes import Array
 from conformance.spec.layer import Layer, TensorType
 from conformance.spec.op import Op, valid_layer
+from conformance.spec.other_sizes import other_shapes
 from conformance.spec.reducers import Reducer
 from conformance.spec.verdict import Status
 from conformance.spec.window import ATTRIBUTES, Shape
@@ -65,7 +66,8 @@ def parse_case(entry: Node, nodes: Nodes, name: str) -> Case:
     operands = parse_operands(nodes, before.converts[-1].target if before.converts else None)
     op = parse_layer(nodes, parse_op(nodes, before.shapes[-1], operands), before)
     layer = valid_layer(op)
-    check_size(nodes.get("shape", entry), layer)
+    for sized in (layer, *map(layer.resized, other_shapes(layer))):
+        check_size(nodes.get("shape", entry), sized)
     case = Case(
         name,
         op,

@@ -17,7 +17,7 @@ from conformance.spec.steps import (
     Step,
     Transpose,
 )
-from conformance.spec.window import Shape
+from conformance.spec.window import MAX_ELEMENTS, Shape
 from conformance.suite.document import Node
 from conformance.suite.values import read_array, read_axes, read_integers, untupled
 
@@ -42,14 +42,16 @@ _SLICE_SYNONYMS = {
 
 def _rows(node: Node, what: str, meaning: str) -> list[Shape]:
     """For each axis two numbers, or three."""
-    rows = [read_integers(row, what) for row in untupled(node).items(what)]
-    if any(len(row) not in (2, 3) for row in rows):
-        raise node.error(f"{what} needs {meaning} for each axis")
-    return rows
+    items = [untupled(row) for row in untupled(node).items(what)]
+    if any(not row.is_list or len(row.value) not in (2, 3) for row in items):
+        raise node.error(f"{what} needs {meaning} for each axis, such as [[1, 2]] for one")
+    return [read_integers(row, what) for row in items]
 
 
 def _pad(node: Node, shape: Shape, dtype: DType) -> Step:
-    nodes = node.fields("pad", ("padding", "interior", "value"), _PAD_SYNONYMS)
+    nodes = {"padding": node}
+    if node.is_mapping:
+        nodes = node.fields("pad", ("padding", "interior", "value"), _PAD_SYNONYMS)
     if "padding" not in nodes and "interior" not in nodes:
         raise node.error(f"the pad has no `padding`; add `padding: {[[1, 1]] * len(shape)}`")
     padding = nodes.get("padding", node.holding([[0, 0]] * len(shape)))
@@ -128,6 +130,8 @@ def parse_before(node: Node, shape: Shape, dtype: DType) -> Before:
         steps.append(step := _PARSERS[key](value, current, dtype))
         with value.blamed():
             current = step.result_shape(current)
+        if math.prod(size or 1 for size in current) > MAX_ELEMENTS:
+            raise value.error(f"the {key} is past the limit of {MAX_ELEMENTS:,} elements")
         if isinstance(step, Convert):
             dtype = step.target
     return Before(shape, tuple(steps))

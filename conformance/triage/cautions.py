@@ -4,22 +4,27 @@ from msgspec.structs import replace
 
 from conformance.records.row import Row
 from conformance.spec.differences import Difference, Kind
+from conformance.spec.features import array_features
 from conformance.spec.verdict import Status
+from conformance.suite.case import Case
 
 _NOT_FINITE = ("nan", "inf")
 
 
-def _needs_special_values(difference: Difference, features: list[str]) -> bool:
-    if difference.kind == Kind.ZERO_SIGN or difference.expected in _NOT_FINITE:
+def _needs_special_values(difference: Difference, data_is_finite: bool) -> bool:
+    if difference.kind in (Kind.ZERO_SIGN, Kind.INFINITY):
         return True
-    # From finite data, such a result would be made up.
-    return difference.actual in _NOT_FINITE and ("nan" in features or "infinity" in features)
+    if data_is_finite:  # an infinity in the layer itself, such as a pad's, excuses nothing more
+        return False
+    return difference.expected in _NOT_FINITE or difference.actual in _NOT_FINITE
 
 
-def as_caution(row: Row) -> Row:
+def as_caution(case: Case, row: Row) -> Row:
     """The row as `divergent`, if it is such a mismatch. It keeps its kind and its known issue."""
-    features = row.features.split()
-    if row.differences and all(_needs_special_values(way, features) for way in row.differences):
+    if not row.differences:
+        return row
+    is_finite = array_features(case.arguments()).isdisjoint({"nan", "infinity"})
+    if all(_needs_special_values(way, is_finite) for way in row.differences):
         detail = "a caution: it needs NaN, an infinity or -0"
         return replace(row, status=Status.DIVERGENT, detail=detail, excused=False)
     return row
