@@ -110,6 +110,12 @@ def test_ceil_mode_does_not_reach_a_dynamic_axis_of_an_onnx_model():
     assert list(conformance.run([mean], "onnxruntime").status) == ["pass"]
 
 
+def test_a_tflite_model_is_never_prepared_for_the_placeholder_of_a_dynamic_size():
+    cropped = case([1, 2, 3], [1], padding=[[0, -2]], dynamic=[0])
+    table = conformance.run([cropped], ["tflite-converter", "litert-stablehlo"])
+    assert list(table.status) == ["pass", "pass"]
+
+
 def test_each_route_runs_what_its_format_can_express():
     names = ["step_first[add_vjp,new_axis", "pool_after[f32,max,crop", "dynamic_pool[max,valid,i"]
     whole = ["jax", "jax-vmap", "iree", "tvm", "litert", "litert-stablehlo"]

@@ -52,6 +52,10 @@ def _has_wide_halo(layer: Layer) -> bool:
     return bool(axis and layer.sharding and axis.span - 1 > axis.dilated / layer.sharding.devices)
 
 
+def _repeats_step(key: str, layer: Layer) -> bool:
+    return sum(step.key == key for step in layer.steps) > 1
+
+
 def _has_uneven_shards(layer: Layer) -> bool:
     split = layer.sharding
     return split is not None and layer.input_shape[split.axis] % split.devices > 0
@@ -95,6 +99,8 @@ RARE_LAYER: dict[str, Test] = {
     "dynamic_divisor": _has_dynamic_divisor,
     "pad_with_init": _pads_with_init,
     "cropped_away_pad": _has_cropped_away_pad,
+    "repeated_pad": partial(_repeats_step, "pad"),
+    "repeated_slice": partial(_repeats_step, "slice"),
     "empty_step": lambda layer: any(0 in shape for shape in layer.before.shapes[:-1]),
     **{f"from_{name}": partial(_converts_from, name) for name in DTYPES},
 }

@@ -152,7 +152,7 @@ issues:
     when: sharded, base_dilation, several_operands or jvp
     symptom: {status: crash, signal: SIGABRT, message: HandleReduceWindow}
     reason: XLA's partitioner aborts on base dilation along the sharded axis, if the window has several operands.
-    example: {shape: [1], reducer: max, window_dimensions: [1], base_dilations: [2], derivative: jvp, sharded: {axis: 0, devices: 2}}
+    example: {shape: [4], reducer: argmax, window_dimensions: [2], base_dilations: [2], sharded: {axis: 0, devices: 2}}
 
   - id: xla-sharded-dilations-abort
     backend: *jax

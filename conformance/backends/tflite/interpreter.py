@@ -10,8 +10,11 @@ from conformance.backends.worker_side import Arrays, Run
 def prepare(interpreter_class: Any, resolvers: Any, model: bytes, delegates: str) -> Run:
     resolver = resolvers.AUTO if delegates == "on" else resolvers.BUILTIN_WITHOUT_DEFAULT_DELEGATES
     interpreter = interpreter_class(model_content=model, experimental_op_resolver_type=resolver)
-    interpreter.allocate_tensors()
-    shapes = {tensor["index"]: tuple(tensor["shape"]) for tensor in interpreter.get_input_details()}
+    inputs = interpreter.get_input_details()
+    shapes = {tensor["index"]: tuple(tensor["shape_signature"]) for tensor in inputs}
+    # Until it is resized, a dynamic axis has size 1, which the layer may not take.
+    if not any(-1 in shape for shape in shapes.values()):
+        interpreter.allocate_tensors()
     outputs = [tensor["index"] for tensor in interpreter.get_output_details()]
 
     def run(arguments: Arrays) -> Arrays:

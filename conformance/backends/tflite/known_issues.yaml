@@ -14,13 +14,13 @@ issues:
     example: {data: [0, -0.0, 0], reducer: max, window_dimensions: [2]}
 
   - id: tflite-empty-dilation-segfault
-    backend: [tflite, tflite-stablehlo, litert, litert-stablehlo]
+    backend: [tflite, tflite-stablehlo, tflite-converter, litert, litert-stablehlo]
     when: empty_input, base_dilation
     symptom: {status: crash, stage: run, signal: SIGSEGV}
     reason: >
       TFLite crashes when it dilates one axis of an input that is empty along another. DILATE and
       STABLEHLO_REDUCE_WINDOW both do.
-    example: {shape: [0, 3], reducer: add, window_dimensions: [1, 1], base_dilations: [1, 2]}
+    example: {shape: [0, 3], reducer: max, window_dimensions: [1, 1], base_dilations: [1, 2], padding: [[0, 1], [0, 0]]}
 
   - id: tflite-empty-axis-dilated
     backend: *all
@@ -120,7 +120,7 @@ issues:
   - id: converter-empty-result
     backend: tflite-converter
     when: empty_output
-    symptom: {status: error, message: [Invalid tensor size, BytesRequired number of]}
+    symptom: {status: error, message: [Invalid tensor size, BytesRequired number of, gives an empty tensor]}
     reason: A converted model cannot hand back an empty result.
     example: {data: [1], reducer: add, window_dimensions: [2]}
 
@@ -149,9 +149,13 @@ issues:
 
   - id: converter-dynamic-crop
     backend: tflite-converter
-    when: dynamic, cropping_pad
-    symptom: {status: error, stage: compile, message: [Padding result in negative size, type mismatch island results]}
-    reason: The converter fails its own verifiers on a pad that crops an input with a dynamic size.
+    when: ['dynamic, cropping_pad', 'dynamic, vjp, pad']
+    symptom:
+      - {status: error, stage: compile, message: [Padding result in negative size, type mismatch island results, out of 32 bit int type range]}
+      - {status: crash, stage: compile, signal: SIGABRT, message: is larger than limit index}
+    reason: >
+      The converter fails its own verifiers, or aborts, on a pad that crops an input with a dynamic size.
+      The gradient of any pad is one that crops.
     example: {shape: [3], before: [pad: {padding: [[2, -1]], value: 5}], reducer: add, window_dimensions: [1], dynamic: [0]}
 
   - id: converter-overcropping-pad-aborts
@@ -160,6 +164,15 @@ issues:
     symptom: {status: crash, stage: compile, signal: SIGABRT, message: Failed to infer result type}
     reason: The converter aborts on a pad that adds on one side and crops more than the input has on the other.
     example: {shape: [1, 1, 1, 1], before: [pad: {padding: [[0, 0], [2, -2], [0, 0], [0, 0]]}], reducer: max, window_dimensions: [1, 1, 1, 1]}
+
+  - id: converter-pads-merged-without-interior
+    backend: *converted
+    when: ['repeated_pad, interior_pad', 'vjp, repeated_slice']
+    symptom: {status: error, stage: compile, message: "'mhlo.pad' op inferred type(s)"}
+    reason: >
+      The converter merges two pads into one although there is an interior, and then fails its own verifier.
+      The gradient of a strided slice is such a pad.
+    example: {shape: [1], before: [pad: [[0, 1]], pad: {interior: [1]}], reducer: add, window_dimensions: [1]}
 
   - id: converter-reverse-of-distant-axes
     backend: [tflite-converter, tflite-int8]
