@@ -7,6 +7,7 @@ cases:
       reducer: [max, mean]
       padding_and_stride:
         valid: {pool: {layout: NHWC, window: 2, stride: 2}}
+        one_window: {pool: {layout: NHWC, window: [2, 4], stride: [2, 4]}}
         padded: {pool: {layout: NHWC, window: 3, stride: 2, padding: 1}}
       axes: {batch: {dynamic: [0]}, image: {dynamic: [1, 2]}, channels: {dynamic: [3]}}
 
@@ -46,6 +47,9 @@ cases:
         wide_halo: {window_dimensions: [6, 1], padding: [[2, 3], [0, 0]]}
         uneven_padding: {padding: [[4, 0], [0, 0]]}
         crop: {padding: [[-1, 2], [0, 0]]}
+        strided_crop: {shape: [4, 6], window_dimensions: [2, 1], window_strides: [3, 1], padding: [[-1, 0], [0, 0]]}
+        signed_zeros: {data: signed_zeros}
+        one_window_vjp: {shape: [4, 6], window_dimensions: [4, 1], derivative: vjp}
         stride: {window_strides: [3, 1], padding: [[1, 1], [0, 0]]}
         holes: {base_dilations: [2, 1]}
         dilation: {window_dilations: [2, 1], padding: [[2, 2], [0, 0]]}

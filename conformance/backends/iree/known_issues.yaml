@@ -38,7 +38,7 @@ issues:
 
   - id: iree-shared-wide-fill
     backend: iree
-    when: several_operands, i64 or u64 or f64, padding or base_dilation
+    when: several_operands, i64 or u64 or f64 or c64, padding or base_dilation or pad
     symptom: {status: error, stage: compile, message: "'stream.yield' op used resource not listed"}
     reason: IREE fails to compile two padded 64-bit operands that have the same init.
     example: {shape: [1], dtype: [i64, i64], reducer: argmin, window_dimensions: [1], padding: [[1, 0]]}
@@ -73,7 +73,7 @@ issues:
 
   - id: iree-complex-fill
     backend: iree
-    when: complex, padding or negative_padding or base_dilation
+    when: complex, padding or negative_padding or base_dilation or pad
     symptom:
       - {status: error, stage: compile, message: "'stream.async.splat' op operand"}
       - {status: crash, stage: compile, signal: SIGSEGV}
@@ -135,16 +135,21 @@ issues:
 
   - id: iree-pad-folded-under-base-dilation
     backend: iree
-    when: pad_with_init, base_dilation
+    when:
+      - pad_with_init, base_dilation
+      - pad, jvp, base_dilation # a tangent's pad and init are both 0
     symptom: {status: mismatch, kind: [value, nan, zero_sign]}
     reason: After a pad whose value is init, IREE makes no holes between the pad's values under base dilation.
     example: {data: [1, 2], before: [pad: {padding: [[1, 0]], value: 0}], reducer: add, window_dimensions: [1], base_dilations: [2]}
 
   - id: iree-interior-pad-folded
     backend: iree
-    when: pad_with_init, interior_pad, padding or negative_padding
+    when:
+      - interior_pad, pad_with_init or jvp, padding or negative_padding
+      - interior_pad, repeated_pad
+      - vjp, slice, cropping_pad or repeated_slice # the gradient of a slice is a pad
     symptom: {status: mismatch, kind: [value, nan, zero_sign]}
-    reason: IREE puts elements in the wrong places where a pad with an interior comes before a padded window.
+    reason: IREE puts elements in the wrong places where a pad with an interior comes before more padding of the same value.
     example:
       data: [1, 2, 3, 4]
       before: [pad: {padding: [[1, 0]], interior: [2], value: 0}]
@@ -179,3 +184,17 @@ issues:
     symptom: {status: error, stage: compile, message: "failed to legalize operation 'linalg.generic'"}
     reason: IREE fails to compile a reverse of unsigned integers.
     example: {shape: [2], dtype: u8, before: [reverse: 0], reducer: max, window_dimensions: [2]}
+
+  - id: iree-padded-twice-not-distributed
+    backend: iree
+    when: reverse or broadcast, pad, padding or repeated_pad
+    symptom: {status: error, stage: compile, message: restricted to workgroup distributed contexts}
+    reason: IREE fails to compile a reverse or a broadcast whose result is padded twice, with different values.
+    example: {shape: [8], before: [reverse: 0, pad: {padding: [[0, 1]], value: 1}], reducer: add, window_dimensions: [1], padding: [[1, 0]]}
+
+  - id: iree-dynamic-pool-takes-leftovers
+    backend: iree
+    when: dynamic, lone_window
+    symptom: {status: mismatch, kind: [value, nan, zero_sign]}
+    reason: In a pool with a dynamic size, IREE widens an axis's single window to take in the elements left over.
+    example: {shape: [1, 2, 3, 1], reducer: add, window_dimensions: [1, 2, 2, 1], window_strides: [1, 2, 2, 1], dynamic: [1]}
