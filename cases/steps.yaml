@@ -106,3 +106,18 @@ cases:
       pad:
         other_value: {before: [pad: {padding: [[1, 0]], value: 3}]}
         crop: {before: [pad: {padding: [[-1, 0]], value: 0}]}
+
+  # Two pads become one only if their values agree and neither has an interior.
+  - name: padded_twice
+    shape: [4]
+    data: scattered
+    reducer: max
+    window_dimensions: [2]
+    matrix:
+      way:
+        same_value: {before: [pad: [[1, 0]], pad: [[0, 2]]]}
+        other_value: {before: [pad: [[1, 0]], pad: {padding: [[1, 2]], value: 1000}]}
+        interior_first: {before: [pad: {interior: [1]}, pad: [[0, 1]]]}
+        interior_last: {before: [pad: [[0, 1]], pad: {interior: [1]}]}
+        reversed: {before: [reverse: 0, pad: [[0, 1]]], padding: [[1, 0]]}
+        sliced_twice: {before: [slice: [[0, 4, 2]], slice: [[1, 2]]], reducer: add, window_dimensions: [1], derivative: vjp}
