@@ -121,3 +121,10 @@ cases:
         interior_last: {before: [pad: [[0, 1]], pad: {interior: [1]}]}
         reversed: {before: [reverse: 0, pad: [[0, 1]]], padding: [[1, 0]]}
         sliced_twice: {before: [slice: [[0, 4, 2]], slice: [[1, 2]]], reducer: add, window_dimensions: [1], derivative: vjp}
+
+  - name: pad_beyond_double
+    data: [1, 2]
+    dtype: i64
+    before: [pad: {padding: [[1, 0]], value: 9007199254740993}]
+    reducer: max
+    window_dimensions: [2]

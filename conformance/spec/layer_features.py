@@ -29,6 +29,11 @@ def _pads_with_init(layer: Layer) -> bool:
     return any(pad.fill(x.dtype) == x.init_array for pad in pads for x in layer.operands)
 
 
+def _is_beyond_double(pad: Pad) -> bool:
+    is_integer = pad.value.lstrip("-").isdigit()
+    return is_integer and int(pad.value) != float(pad.value)
+
+
 def _has_cropped_away_pad(layer: Layer) -> bool:
     stages = layer.before.stages()
     windows = (step.as_window(shape) for step, shape, _ in stages if isinstance(step, Pad))
@@ -99,6 +104,7 @@ RARE_LAYER: dict[str, Test] = {
     "dynamic_divisor": _has_dynamic_divisor,
     "pad_with_init": _pads_with_init,
     "cropped_away_pad": _has_cropped_away_pad,
+    "pad_beyond_double": _some_pad(_is_beyond_double),
     "repeated_pad": partial(_repeats_step, "pad"),
     "repeated_slice": partial(_repeats_step, "slice"),
     "empty_step": lambda layer: any(0 in shape for shape in layer.before.shapes[:-1]),

@@ -237,3 +237,12 @@ issues:
     symptom: {status: error, stage: compile, message: "KeyError: 'jit(main)"}
     reason: TVM's TFLite importer raises a KeyError on the constant divisors of a converted integer running mean.
     example: {data: [1, 1], dtype: i8, reducer: mean, count_include_pad: false, scan: {axis: 0}}
+
+  - id: tvm-pad-step-through-double
+    backend: tvm
+    when: pad_beyond_double
+    symptom:
+      - {status: mismatch, kind: value}
+      - {status: error, stage: compile, message: exceeds range of int64}
+    reason: Relax's pad takes its value as a double. It rounds a large 64-bit integer, or fails on the result.
+    example: {data: [1], dtype: i64, before: [pad: {padding: [[1, 0]], value: 9007199254740993}], reducer: min, window_dimensions: [1]}
