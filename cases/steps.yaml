@@ -89,6 +89,12 @@ cases:
         transpose: {before: [transpose: [0, 2, 3, 1]]}
         reverse: {before: [reverse: 2]}
 
+  - name: max_pool_after_least
+    shape: [1, 6, 6, 3]
+    before: [pad: {padding: [[0, 0], [1, 1], [1, 1], [0, 0]], value: -inf}]
+    reducer: max
+    pool: {layout: NHWC, window: 3, stride: 2}
+
   - name: argmax_after
     shape: [3, 5]
     data: ties

@@ -134,6 +134,16 @@ def test_what_a_share_among_ties_may_be(derivative, direction, result, status):
     assert sample.oracle().judge([np.array(result, "f4")]).status == status
 
 
+@pytest.mark.parametrize("reducer", ["add", "mean"])
+def test_a_gradient_is_summed_in_the_range_of_the_type_that_a_convert_gave(reducer):
+    keys = {"dtype": "f16", "before": [{"convert": "f64"}], "derivative": "vjp"}
+    keys |= {"padding": [[4, 4]], "cotangent": [1e308] * 2 + [-1.7e308] * 3}
+    keys |= {"count_include_pad": True} if reducer == "mean" else {}
+    oracle = case([1], [5], reducer, **keys).oracle()
+    assert oracle.reference[0].tolist() == [-np.inf]
+    assert oracle.judge([np.float16([-np.inf])]).status == "pass"
+
+
 def test_a_nan_that_goes_to_padding_leaves_the_other_ties_open():
     keys = {"derivative": "vjp", "cotangent": ["nan", 5], "padding": [[2, 0]]}
     sample = case(["-inf", "-inf"], [2], "max", window_strides=[2], **keys)

@@ -32,12 +32,13 @@ class Gradient(Reduction):
         self._layer, self._at_the_window = layer, array
         dtype = layer.result_types[0].dtype
         self._cotangent, self._divisor = cotangent.reshape(-1), 1
+        if layer.mean or layer.before.converts:
+            self._cotangent = self._cotangent.astype(layer.operands[0].dtype.wide)
         if layer.mean:
             # Over one common divisor, this is a mean like any other.
             divisors = np.maximum(layer.mean.divisors(layer.window), 1)
             self._divisor = divisors.max(initial=1)
-            wide = layer.operands[0].dtype.wide
-            self._cotangent = self._cotangent.astype(wide) * self._divisor / divisors
+            self._cotangent = self._cotangent * self._divisor / divisors
         self._picks = None
         if layer.operands[0].reducer.name != "add":
             self._picks = Picks(layer, [array]).first_best()

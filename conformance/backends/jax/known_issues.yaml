@@ -71,7 +71,7 @@ issues:
   - id: xla-long-scan-crashes
     backend: *jax
     versions: ">0.4.20, <0.12.1"
-    when: several_operands, scan_padding or near_scan, window_size >= 257
+    when: several_operands or jvp, scan_padding or near_scan, window_size >= 257
     symptom:
       - {status: crash, signal: [SIGSEGV, SIGABRT]}
       - {status: error, message: [bad_alloc, "doesn't match when replacing 'reduce-window"]}
@@ -149,16 +149,26 @@ issues:
 
   - id: xla-sharded-holes-of-several-operands-abort
     backend: *jax
+    versions: "<0.12.2"
     when: sharded, base_dilation, several_operands or jvp
-    symptom: {status: crash, signal: SIGABRT, message: HandleReduceWindow}
+    symptom: {status: crash, signal: SIGABRT, message: "!= nullptr"}
     reason: XLA's partitioner aborts on base dilation along the sharded axis, if the window has several operands.
     example: {shape: [4], reducer: argmax, window_dimensions: [2], base_dilations: [2], sharded: {axis: 0, devices: 2}}
 
-  - id: xla-sharded-dilations-abort
+  - id: xla-sharded-cropped-holes-abort
     backend: *jax
-    when: sharded, base_dilation, window_dilation
+    when: sharded, base_dilation, negative_padding
+    symptom: {status: crash, signal: SIGABRT, message: get_first_valid_element_offset_on_dilated_shard}
+    reason: XLA's partitioner fails an internal check on a sharded axis that has base dilation and is cropped.
+    example: {shape: [4], reducer: add, window_dimensions: [2], base_dilations: [2], padding: [[-1, 1]], sharded: {axis: 0, devices: 2}}
+
+  - id: xla-shard-shape-aborts
+    backend: *jax
+    when: ['sharded, base_dilation, window_dilation', 'sharded_window, wide_halo, stride']
     symptom: {status: crash, signal: SIGABRT, message: "Compatible(shard_shape, sharded_rw"}
-    reason: XLA's partitioner gives a shard the wrong shape, and aborts, if the sharded axis has both dilations.
+    reason: >
+      XLA's partitioner gives a shard the wrong shape, and aborts. It happens where the sharded axis has both
+      dilations, or a strided window that is wider than a shard.
     example:
       shape: [3]
       reducer: add
@@ -184,7 +194,7 @@ issues:
 
   - id: xla-sharded-zero-sign
     backend: *jax
-    when: sharded_window, negative_zero
+    when: ['sharded_window, negative_zero or mul', 'sharded, reshape, negative_zero']
     symptom: {status: mismatch, kind: zero_sign}
     reason: XLA loses the sign of a zero when windows move along a sharded axis.
     example: {data: [[-0.0], [0.0]], reducer: min, window_dimensions: [2, 1], sharded: {axis: 0, devices: 2}}

@@ -188,13 +188,20 @@ issues:
     reason: REVERSE_V2 crashes on an empty input.
     example: {shape: [1, 3, 2, 0], before: [reverse: 0], reducer: max, window_dimensions: [1, 1, 1, 1]}
 
+  - id: converter-int8-infinite-pad-segfault
+    backend: tflite-int8
+    when: pad, infinity, add or mean
+    symptom: {status: crash, stage: compile, signal: SIGSEGV}
+    reason: The converter crashes while it quantizes a sum that comes after a pad of -inf.
+    example: {shape: [5, 6], data: negative, before: [pad: {padding: [[1, 0], [1, 2]], value: -inf}], reducer: add, window_dimensions: [2, 3]}
+
   - id: converter-int8-pad-value-calibrated
     backend: tflite-int8
-    when: rank_4, max, padding, not pool
+    when: ['rank_4, max, padding, not pool', 'pad, infinity or extreme']
     symptom: {status: mismatch, kind: value, actual: zero}
     reason: >
       A max pool whose padding is not SAME gives all zeros after int8 conversion. The converter pads with
-      the least float, and calibration takes that for part of the data's range.
+      the least float, and calibration takes that for part of the data's range. A pad of -inf does the same.
     workaround: Pad with `jnp.pad(x, padding, mode="edge")`, and then pool with VALID padding.
     example: {shape: [1, 4, 4, 1], reducer: max, pool: {layout: NHWC, window: 3, stride: 2, padding: 1}}
 

@@ -66,29 +66,35 @@ issues:
     example: {data: [1], reducer: add, init_as: argument, window_dimensions: [1], padding: [[1, 0]]}
 
   - id: tvm-pad-through-double
-    backend: tvm-tflite
-    when: i64, padding
+    backend: [tvm, tvm-tflite]
+    when:
+      tvm: i64, pad_beyond_double
+      tvm-tflite: i64, padding or pad_beyond_double
     symptom: {status: error, stage: compile, message: exceeds range of int64}
     reason: TVM's pad takes its value as a double, which cannot hold every int64.
-    example: {data: [1], dtype: i64, reducer: min, window_dimensions: [1], padding: [[1, 0]]}
+    example: {data: [1], dtype: i64, before: [pad: {padding: [[1, 0]], value: 9223372036854775807}], reducer: min, window_dimensions: [1]}
 
   - id: tvm-pad-value-rounded
-    backend: tvm-tflite
-    when: init_beyond_double, padding, not init_argument
+    backend: [tvm, tvm-tflite]
+    when:
+      tvm: pad_beyond_double
+      tvm-tflite: [pad_beyond_double, 'init_beyond_double, padding, not init_argument']
     symptom: {status: mismatch, kind: value}
     reason: TVM's pad rounds a 64-bit integer value to a double, and pads with the wrong number.
-    example: {data: [1], dtype: i64, reducer: add, init: 9007199254740993, window_dimensions: [1], padding: [[1, 0]]}
+    example: {data: [1], dtype: i64, before: [pad: {padding: [[1, 0]], value: 9007199254740993}], reducer: add, window_dimensions: [1]}
 
   - id: tvm-pad-large-uint64
-    backend: tvm-tflite
-    when: u64, padding, not init_argument
+    backend: [tvm, tvm-tflite]
+    when:
+      tvm: u64, pad
+      tvm-tflite: ['u64, pad', 'u64, padding, not init_argument']
     symptom: {status: error, stage: compile, message: "Expected `float` but got `ffi.BigInt`"}
-    reason: TVM's PADV2 converter raises a TypeError on a pad value above the largest int64.
-    example: {data: [1], dtype: u64, reducer: min, window_dimensions: [1], padding: [[1, 0]]}
+    reason: TVM's pad raises a TypeError on a value above the largest int64.
+    example: {data: [1], dtype: u64, before: [pad: {padding: [[1, 0]], value: 18446744073709551615}], reducer: min, window_dimensions: [1]}
 
   - id: tvm-pad-complex-value
     backend: [tvm-tflite, tvm-tflite-pool]
-    when: c64, padding, not init_argument
+    when: ['c64, pad', 'c64, padding, not init_argument']
     symptom: {status: error, stage: compile, message: "Expected `float` but got `ffi.OpaquePyObject`"}
     reason: TVM's PADV2 converter raises a TypeError on a complex pad value.
     example: {shape: [1, 1, 1, 1], dtype: c64, reducer: max, window_dimensions: [1, 1, 1, 1], padding: [[0, 0], [1, 0], [0, 0], [0, 0]]}
@@ -205,7 +211,9 @@ issues:
 
   - id: tvm-several-operands-asserted
     backend: tvm-converter
-    when: several_operands
+    when:
+      - several_operands
+      - jvp, max or min or custom_init # JAX writes these with two operands
     symptom: {status: error, stage: compile, message: input tensors length should be 2}
     reason: TVM's STABLEHLO_REDUCE_WINDOW converter fails an assertion on several operands, and does not say that it lacks them.
     example: {shape: [2], reducer: argmax, window_dimensions: [2]}
@@ -237,12 +245,3 @@ issues:
     symptom: {status: error, stage: compile, message: "KeyError: 'jit(main)"}
     reason: TVM's TFLite importer raises a KeyError on the constant divisors of a converted integer running mean.
     example: {data: [1, 1], dtype: i8, reducer: mean, count_include_pad: false, scan: {axis: 0}}
-
-  - id: tvm-pad-step-through-double
-    backend: tvm
-    when: pad_beyond_double
-    symptom:
-      - {status: mismatch, kind: value}
-      - {status: error, stage: compile, message: exceeds range of int64}
-    reason: Relax's pad takes its value as a double. It rounds a large 64-bit integer, or fails on the result.
-    example: {data: [1], dtype: i64, before: [pad: {padding: [[1, 0]], value: 9007199254740993}], reducer: min, window_dimensions: [1]}

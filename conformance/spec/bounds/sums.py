@@ -17,17 +17,22 @@ from conformance.spec.bounds.rounding import (
     within,
 )
 from conformance.spec.bounds.trees import MOST_LEAVES, results_of_all_trees
-from conformance.spec.dtypes import Array, parts
+from conformance.spec.dtypes import Array, DType, parts
 
 # Up to this many terms, compensated summation can err a little more than any plain order.
 _COMPENSATION_SHOWS = 4
+
+
+def _widened(x: Array, dtype: DType) -> Array:
+    """The terms of a gradient through a convert may be wider already, and must keep their range."""
+    return x if x.dtype == np.longdouble else x.astype(dtype.wide)
 
 
 class ExactSum(Bound):
     """Gives the reference, at a fraction of the cost of a bound around it."""
 
     def terms(self, x: Array) -> Terms:
-        return {"value": (np.add, x.astype(self.dtype.wide))}
+        return {"value": (np.add, _widened(x, self.dtype))}
 
     def allowed(self, totals: Totals) -> list[Allowed]:
         return [exactly(totals["value"])]
@@ -39,9 +44,9 @@ class Sum(Bound):
     def terms(self, x: Array) -> Terms:
         (x,) = parts(x)
         finite = np.where(np.isfinite(x), x, 0)
-        wide = finite.astype(self.dtype.wide)
+        wide = _widened(finite, self.dtype)
         return {
-            "value": (np.add, x.astype(self.dtype.wide)),
+            "value": (np.add, _widened(x, self.dtype)),
             "gain": (np.add, np.maximum(wide, 0)),
             "loss": (np.add, np.maximum(-wide, 0)),
             "gains": (np.add, (finite > 0).astype(np.int32)),
