@@ -12,6 +12,8 @@ from helpers import case, kernel, read_json, rows, write
 import conformance
 from conformance.backends.choose import resolve
 from conformance.errors import InputError
+from conformance.runner.attempt import Attempt, Ending
+from conformance.runner.rows import judged_row
 from conformance.spec.layer import Layer
 from conformance.suite.fuzzer import stream
 from conformance.suite.loader import load
@@ -141,6 +143,24 @@ def test_a_dynamic_case_fails_at_another_size():
     assert seen == {"[]": ("pass", None), "[0]": ("mismatch", [7])}
     (finding,) = read_json("out", "findings.json")
     assert finding["repro"] and finding["happened"].startswith("on the shape [7], has shape [3]")
+
+
+def test_a_dynamic_case_does_not_pass_if_it_diverges_at_another_size():
+    sample = case([3e38, -3e38, 3e38], [3], dynamic=[0])
+    backend = resolve("jax")
+    own, larger = (sized.oracle().reference for sized in sample.at_each_size())
+    overflowed = [np.where(np.arange(4) == 1, np.float32("inf"), larger[0])]
+    others = (Attempt(Ending.RAN, outputs=overflowed),)
+    attempt = Attempt(Ending.RAN, outputs=own, at_other_sizes=others)
+    row = judged_row(sample, backend, "1", attempt, ())
+    assert (row.status, row.at_shape) == ("divergent", [6])
+
+
+def test_a_matrix_names_a_mapping_by_its_keys_and_values():
+    matrix = "matrix: {sharded: [{axis: 0, devices: 2}], derivative: [none]}"
+    text = f"cases: [{{name: a, shape: [4], reducer: add, window_dimensions: [2], {matrix}}}]"
+    table = conformance.list_cases(write(Path("a.yaml"), text))
+    assert list(table.case) == ["a[axis_0_devices_2,none]"]
 
 
 def test_a_sharded_program_exchanges_halos():

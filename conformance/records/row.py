@@ -70,7 +70,7 @@ class Row(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     signal: str = ""
     stderr: str = ""
     on_valid_twin: bool = False
-    at_shape: list[int] | None = None  # the case works, and fails at this size of its dynamic axes
+    at_shape: list[int] | None = None  # the row is about this other size of the dynamic axes
 
     # How a result is wrong, and its first wrong or divergent element.
     kind: Kind | None = None

@@ -29,7 +29,8 @@ def judged_row(
     if verdict.status.works and attempt.at_other_sizes:
         for resized, other in zip(case.at_each_size()[1:], attempt.at_other_sizes, strict=True):
             there = _judge(resized, backend, other, tolerated)
-            if there.status.is_failure or (there.status != row.status == Status.PASS):
+            is_first_not_to_pass = row.status == Status.PASS and there.status != Status.PASS
+            if there.status.is_failure or is_first_not_to_pass:
                 row = _to_row(case, backend, version, other, there)
                 row = replace(row, at_shape=list(resized.layer.input_shape), outputs=())
             if there.status.is_failure:
