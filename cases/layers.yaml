@@ -78,6 +78,13 @@ cases:
         channels_first: {pool: {layout: NCHW, window: 3, stride: 1, padding: 1}}
         global: {pool: {layout: NCHW, window: global}}
 
+  # On ordinary data, the bound of so long a window could hide a lost term.
+  - name: efficientnet_squeeze_exact
+    shape: [1, 144, 56, 56]
+    data: exact
+    reducer: mean
+    pool: {layout: NCHW, window: global}
+
   - name: average
     shape: [2, 6, 6, 17]
     reducer: mean

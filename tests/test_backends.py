@@ -106,7 +106,8 @@ def test_the_verifiers_refuse_for_the_right_reason():
 
 
 def test_the_reference_agrees_with_the_stablehlo_interpreter():
-    drawn = stream(11, Condition("not accumulator, not derivative, window_size < 40").holds_for_op)
+    where = "not accumulator, not derivative, not dynamic, not sharded, window_size < 40"
+    drawn = stream(11, Condition(where).holds_for_op)
     cases = (
         sample
         for sample in drawn

@@ -66,8 +66,9 @@ def _pool() -> Schema:
 def _step() -> Schema:
     integers = _list_of(_INTEGER)
     vectors = dict.fromkeys(("start", "limit", "strides"), integers)
+    pad = {"padding": _list_of(integers), "interior": integers, "value": _SCALAR}
     keys = {
-        "pad": _mapping({"padding": _list_of(integers), "interior": integers, "value": _SCALAR}),
+        "pad": _either(_mapping(pad), _list_of(integers)),
         "slice": _either(_mapping(vectors), _list_of(integers)),
         "transpose": integers,
         "reverse": _one_or_more(_INTEGER),
@@ -113,7 +114,10 @@ def _keys() -> dict[str, Schema]:
             _mapping({"scale": _SCALAR, "zero_point": _INTEGER}) | {"required": ["scale"]},
         ),
         "before": ("Steps between the input and the window.", _one_or_more(_step())),
-        "derivative": ("Computed in place of the layer's value.", _word(["vjp", "grad", "jvp"])),
+        "derivative": (
+            "Computed in place of the layer's value.",
+            _word(["vjp", "grad", "jvp", "none"]),
+        ),
         "tangent": ("For a jvp; as `data`.", _either(_word(PATTERNS), _VALUES)),
         "cotangent": ("For a vjp; as `data`.", _either(_word(PATTERNS), _VALUES)),
         "dynamic": ("The axes whose sizes the compiler is not told.", _one_or_more(_INTEGER)),

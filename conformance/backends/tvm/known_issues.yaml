@@ -75,9 +75,10 @@ issues:
     example: {data: [1], dtype: i64, before: [pad: {padding: [[1, 0]], value: 9223372036854775807}], reducer: min, window_dimensions: [1]}
 
   - id: tvm-pad-value-rounded
-    backend: [tvm, tvm-tflite]
+    backend: [tvm, tvm-tflite, tvm-converter]
     when:
       tvm: pad_beyond_double
+      tvm-converter: pad_beyond_double
       tvm-tflite: [pad_beyond_double, 'init_beyond_double, padding, not init_argument']
     symptom: {status: mismatch, kind: value}
     reason: TVM's pad rounds a 64-bit integer value to a double, and pads with the wrong number.
