@@ -14,7 +14,7 @@ from layer_kernels import gather, pool, random_layers
 import conformance
 from conformance.backends.choose import resolve
 from conformance.generators import onnx_model, tflite_model
-from conformance.spec.int8_steps import WITHOUT_A_SCALE
+from conformance.spec.int8_steps import has_a_scale
 from conformance.spec.judge import Oracle
 from conformance.suite.fuzzer import stream
 from conformance.suite.loader import load
@@ -119,7 +119,9 @@ def quantized(values, low, high):
 
 def test_a_sound_int8_conversion_is_no_false_alarm():
     floats = (c for c in random_layers(2, 4000) if "float32" in c.features)
-    samples = [c for c in floats if not c.features & {*WITHOUT_A_SCALE, "empty_output"}]
+    samples = [
+        c for c in floats if has_a_scale(c.op, c.inputs()) and "empty_output" not in c.features
+    ]
     assert len(samples) > 400
     for sample in samples:
         (x,) = sample.inputs()
