@@ -35,7 +35,7 @@ def bisect(
         raise InputError(f"--versions: {error}") from None
 
     def is_bad(release: str) -> bool | None:
-        name, comma, options = base.name.partition(",")
+        name, comma, options = base.choice.spec.partition(",")
         rows: list[Row] = []
         spec = f"{name}=={release}{comma}{options}"
         with Engine(Settings(backends=[spec], timeout=timeout, stock=True)) as engine:

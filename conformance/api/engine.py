@@ -13,7 +13,7 @@ from conformance.runner.cluster import Cluster
 from conformance.runner.executor import Executor, Job, LocalExecutor
 from conformance.runner.lane import Lane, Result
 from conformance.runner.schedule import Scheduler
-from conformance.spec.differences import tolerated_kinds
+from conformance.spec.differences import Kind, tolerated_kinds
 from conformance.suite.case import Case
 from conformance.triage.bench import Bench
 from conformance.triage.cautions import as_caution
@@ -50,8 +50,11 @@ class Engine:
             self._known[lane] = KnownIssues(self.rules, lane.backend, lane.version, accept_known)
         return self._known[lane]
 
+    def _tolerated_on(self, lane: Lane) -> set[Kind]:
+        return {*self._tolerated, *lane.backend.route.tolerated}
+
     def bench(self, lane: Lane) -> Bench:
-        return Bench(lane, self.known(lane), self._tolerated)
+        return Bench(lane, self.known(lane), self._tolerated_on(lane))
 
     def execute(
         self, cases_for: Callable[[Lane], Iterator[Sequence[Case]]], sink: Callable[[Row], None]
@@ -67,7 +70,7 @@ class Engine:
             row = self.known(lane).mark(result.case, result.row)
             sink(as_caution(result.case, row) if self.settings.cautions else row)
 
-        self.scheduler.run(plan, mark, self._tolerated)
+        self.scheduler.run(plan, mark, self._tolerated_on)
 
 
 def _executor(settings: Settings) -> Executor:

@@ -1,5 +1,6 @@
 """The nightly matrix: the corpus and a date-seeded fuzz on many releases."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -8,18 +9,21 @@ from pathlib import Path
 from conformance.api import execution
 from conformance.api.recording import Progress
 from conformance.api.sources import Query
-from conformance.backends.catalogue import ROUTES
+from conformance.backends.choose import resolve
 from conformance.errors import InputError, unknown
 from conformance.records.folder import RunFolder
 from conformance.records.settings import Settings
 from conformance.report.overview import Overview
 from conformance.suite import document
+from conformance.suite.document import Node
 
 
 @dataclass(frozen=True)
 class Matrix:
     cells: dict[str, list[str]]  # such as jax==0.10.1, with its backends
     fuzz_count: int
+    cases: list[Path] | None  # in place of the corpus
+    known_issues: list[str]
 
     def backends(self, cells: Sequence[str] = ()) -> list[str]:
         """Those of the given cells, or of all."""
@@ -29,23 +33,61 @@ class Matrix:
         return [spec for cell in cells or self.cells for spec in self.cells[cell]]
 
 
+def _spec(node: Node, folder: Path, release: str) -> str:
+    """What `-b` would be given. A file's path counts from the matrix's folder."""
+    spec = node.text("a backend").strip()
+    head, comma, settings = spec.partition(",")
+    if re.search(r"\.(py:\w+|ya?ml)$", head, re.IGNORECASE):
+        if release:
+            raise node.error("your own backend has no `releases`; give it an entry without them")
+        spec = str(folder / Path(spec).expanduser())
+    elif release:
+        spec = f"{head}=={release}{comma}{settings}"
+    try:
+        resolve(spec)
+    except InputError as error:
+        raise node.error(str(error)) from None
+    return spec
+
+
+def _backend_nodes(node: Node) -> list[Node]:
+    """Between brackets, YAML cuts `a.py:f,takes=pool` at its comma. The pieces are joined again."""
+    nodes: list[Node] = []
+    for item in node.one_or_more("backends"):
+        text = item.text("a backend")
+        if nodes and re.match(r"[\w.]+=(?!=)", text):
+            nodes[-1] = nodes[-1].holding(f"{nodes[-1].value},{text}")
+        else:
+            nodes.append(item)
+    return nodes
+
+
 def read_matrix(path: Path) -> Matrix:
-    fields = document.read_one(path, "matrix", ["fuzz_count"])
+    fields = document.read_one(path, "matrix", ["fuzz_count", "cases", "known_issues"])
     cells = {}
-    for framework, entry in fields["matrix"].fields("matrix").items():
-        nodes = entry.fields(framework, ("backends", "releases"))
-        if len(nodes) < 2:
-            raise entry.error(f"{framework} needs `backends` and `releases`")
-        names = [node.word("backend", ROUTES) for node in nodes["backends"].one_or_more("backends")]
-        for node in nodes["releases"].one_or_more("releases"):
-            release = node.text("a release").strip().lower()
-            cells[f"{framework}=={release}"] = [f"{name}=={release}" for name in names]
+    for name, entry in fields["matrix"].fields("matrix").items():
+        nodes = entry.fields(name, ("backends", "releases"))
+        if "backends" not in nodes:
+            raise entry.error(f"{name} needs `backends`")
+        listed = nodes["releases"].one_or_more("releases") if "releases" in nodes else []
+        for release in [node.text("a release").strip().lower() for node in listed] or [""]:
+            specs = [
+                _spec(node, path.parent, release) for node in _backend_nodes(nodes["backends"])
+            ]
+            cells[f"{name}=={release}" if release else name] = specs
     if not cells:
         raise fields["matrix"].error("the matrix is empty")
-    count = fields.get("fuzz_count", document.Node("1000", str(path)))
+    count = fields.get("fuzz_count", Node("1000", str(path)))
     if not count.text("fuzz_count").isdecimal() or not int(count.value):
         raise count.error("fuzz_count must be a whole number above zero")
-    return Matrix(cells, int(count.value))
+
+    def paths(key: str) -> list[Path]:
+        nodes = fields[key].one_or_more(key) if key in fields else []
+        return [path.parent / node.text("a path") for node in nodes]
+
+    return Matrix(
+        cells, int(count.value), paths("cases") or None, list(map(str, paths("known_issues")))
+    )
 
 
 def last_night(history: Path) -> str | None:
@@ -72,9 +114,10 @@ def run_matrix(
     settings = replace(
         settings,
         backends=backends,
-        other_cells=[spec for spec in matrix.backends() if spec not in backends],
+        other_cells=[resolve(spec).target for spec in matrix.backends() if spec not in backends],
+        known_issues=[*settings.known_issues, *matrix.known_issues],
         baseline=last_night(history),
         fuzz_seed=int(f"{datetime.now(UTC):%Y%m%d}") if seed is None else seed,
         fuzz_count=matrix.fuzz_count,
     )
-    return execution.start(settings, Query(), out, progress, history)
+    return execution.start(settings, Query(matrix.cases), out, progress, history)

@@ -1,7 +1,12 @@
 """A backend: a route, as the user has chosen it for a run."""
 
+import hashlib
+import os
+import shutil
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 
 from conformance.backends.route import Options, Route
 from conformance.generators.program import Program, Unsupported
@@ -17,7 +22,9 @@ class Choice:
     options: Options = field(default_factory=dict)  # those that differ from the route's
     release: str = ""
     python: str = ""  # an interpreter that has the framework
-    digest: str = ""  # of the user's file
+    digest: str = ""  # of the user's files
+    name: str = ""  # in results, in place of the route's name and options
+    env: Mapping[str, str] = field(default_factory=dict)  # of its processes
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +40,10 @@ class Backend:
     @cached_property
     def name(self) -> str:
         """With its options, such as `litert,delegates=off`."""
+        if self.choice.name:
+            return self.choice.name
         options = [f"{key}={value}" for key, value in self.choice.options.items()]
+        options += [f"env.{key}={value}" for key, value in self.choice.env.items()]
         return ",".join([self.family, *options])
 
     @cached_property
@@ -41,7 +51,8 @@ class Backend:
         """Tells apart the backends of one run, such as `jax==0.10.1`."""
         if self.choice.release:
             return f"{self.name}=={self.choice.release}"
-        return f"{self.name}@{self.choice.python}" if self.choice.python else self.name
+        is_ambiguous = self.choice.python and not self.choice.name
+        return f"{self.name}@{self.choice.python}" if is_ambiguous else self.name
 
     @property
     def built_in(self) -> bool:
@@ -88,3 +99,13 @@ class Backend:
 
 def _holds(condition: str, op: Op) -> bool:
     return bool(condition) and Condition(condition).holds_for_op(op)
+
+
+def find_interpreter(path: str) -> str:
+    if not (found := shutil.which(os.path.expanduser(path))):
+        raise ValueError(f"python={path}: no such interpreter")
+    return os.path.abspath(found)  # not resolved, which would leave its virtual environment
+
+
+def digest_of(files: Iterable[Path]) -> str:
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16]

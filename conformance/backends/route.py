@@ -1,11 +1,12 @@
 """What a backend can do, and how its framework is installed."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from packaging.version import Version
 
 from conformance.generators.program import Generator
+from conformance.spec.differences import Kind
 
 Options = Mapping[str, object]
 
@@ -53,6 +54,8 @@ class Route:
 
     # It quantizes to int8 for each case's own data, and so it is judged in steps of a scale.
     calibrated: bool = False
+    tolerated: Collection[Kind] = ()  # the user has said that it departs in these ways on purpose
+
     batch: int = 1  # programs to a compile
     unbatched: str = ""  # a condition under which a program is compiled alone all the same
     verifies_only: str = ""  # a condition under which a program is verified and not run

@@ -11,7 +11,7 @@ from conformance.generators.program import Generator, Program
 from conformance.spec.features import op_features
 from conformance.spec.layer import Layer
 from conformance.spec.op import Op, valid_layer
-from conformance.spec.padding_as import PaddingAs, before_ceil_mode
+from conformance.spec.padding_as import PaddingAs, axes_before_ceil_mode
 from conformance.spec.quantization import Quantization
 from conformance.spec.window import Axis
 
@@ -40,8 +40,9 @@ def _has_dynamic_spatial_axis(layer: Layer) -> bool:
     return not set(layer.dynamic_at_the_window) <= {0, channels}
 
 
-def _pool(graph: Graph, layer: Layer, data: str, axes: Sequence[Axis]) -> str:
-    """`data` has its channels first, and `axes` are the spatial ones."""
+def _pool(graph: Graph, layer: Layer, data: str, spatial: slice) -> str:
+    """`data` has its channels first. `spatial` picks out those axes of the layer."""
+    axes = layer.window.axes[spatial]
     name, padding_as = "AveragePool" if layer.mean else "MaxPool", layer.form.padding_as
     is_global = all(axis == Axis(axis.size, axis.size) for axis in axes)
     if is_global and layer.operands[0].dtype.inexact and not _has_dynamic_spatial_axis(layer):
@@ -56,16 +57,13 @@ def _pool(graph: Graph, layer: Layer, data: str, axes: Sequence[Axis]) -> str:
         if layer.mean:
             graph.needs_opset(_DILATED_AVERAGE)
     counts_padding = layer.mean is not None and layer.mean.count_include_pad
-    before = [found for axis in axes if (found := before_ceil_mode(axis, counts_padding))]
-    overhangs = any(axis.overhang for axis in axes)
-    # The attribute is for all axes, and would change what a dynamic one gives at other sizes.
-    ceil_mode_fits = len(before) == len(axes) and not layer.has_dynamic_window
     if padding_as in _AUTO_PAD:
         attributes["auto_pad"] = _AUTO_PAD[padding_as]
-    elif (padding_as == PaddingAs.CEIL_MODE or overhangs) and ceil_mode_fits:
+    # At other sizes of a dynamic axis, ceil_mode would give other windows.
+    elif (before := axes_before_ceil_mode(layer)) and not layer.has_dynamic_window:
         graph.needs_opset(_TODAYS_CEIL_MODE)
-        attributes |= {"pads": _pads(before), "ceil_mode": 1}
-    elif overhangs:  # the padding that counts becomes part of the input
+        attributes |= {"pads": _pads(before[spatial]), "ceil_mode": 1}
+    elif any(axis.overhang for axis in axes):  # the padding that counts becomes part of the input
         counted = [axis._replace(high=axis.high - axis.overhang) for axis in axes]
         pads = np.array(_pads([Axis(1), Axis(1), *counted]), np.int64)
         data, counts_padding = graph.apply("Pad", data, graph.constant(pads)), False
@@ -81,10 +79,10 @@ def _pool_in_any_layout(graph: Graph, layer: Layer, data: str) -> str:
     """ONNX's pools take channels first, so exporters transpose on both sides."""
     axes = layer.window.axes
     if "channels_first" in op_features(layer):
-        return _pool(graph, layer, data, axes[2:])
+        return _pool(graph, layer, data, slice(2, None))
     last = len(axes) - 1
     data = graph.apply("Transpose", data, perm=[0, last, *range(1, last)])
-    pooled = _pool(graph, layer, data, axes[1:-1])
+    pooled = _pool(graph, layer, data, slice(1, -1))
     return graph.apply("Transpose", pooled, perm=[0, *range(2, last + 1), 1])
 
 

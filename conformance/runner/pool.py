@@ -3,7 +3,7 @@
 import contextlib
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 
 import psutil
 
@@ -23,7 +23,7 @@ class Pool:
         self._most_idle = 2 * slots + 16
         self._lock = threading.RLock()
         self._pythons: dict[str, str] = {}
-        self._servers: dict[tuple[str, str], Server] = {}
+        self._servers: dict[Hashable, Server] = {}
         self._replaced: list[Server] = []  # killed from outside, and perhaps still being asked
         self._idle: dict[Worker, str] = {}
         self._closed = False
@@ -44,14 +44,15 @@ class Pool:
     def _server(self, backend: Backend) -> Server:
         if backend.choice.spec not in self._pythons:
             self._pythons[backend.choice.spec] = _interpreter(backend)
-        key = self._pythons[backend.choice.spec], backend.route.runtime
+        python, env = self._pythons[backend.choice.spec], backend.choice.env
+        key = python, backend.route.runtime, frozenset(env.items())
         with self._lock:
             if self._closed:
                 raise StartError("the run is over")
             if key in self._servers and self._servers[key].gone:
                 self._replaced.append(self._servers.pop(key))
             if key not in self._servers:
-                self._servers[key] = Server(*key)
+                self._servers[key] = Server(python, backend.route.runtime, env)
             server = self._servers[key]
         try:
             server.wait_until_ready()
@@ -59,7 +60,7 @@ class Pool:
             installation = backend.route.installation
             requirements = installation.requirements() if installation else []
             packages = " ".join(f"'{requirement}'" for requirement in requirements)
-            remedy = f"{key[0]} -m pip install numpy ml_dtypes {packages}"
+            remedy = f"{python} -m pip install numpy ml_dtypes {packages}"
             raise StartError(f"{error}\nTo install what it needs: {remedy}") from None
         return server
 

@@ -11,6 +11,7 @@ import tempfile
 import threading
 import time
 import uuid
+from collections.abc import Mapping
 from functools import cached_property
 from multiprocessing import Pipe
 from pathlib import Path
@@ -72,7 +73,7 @@ class _Output:
 
 
 class Server:
-    def __init__(self, python: str, runtime: str) -> None:
+    def __init__(self, python: str, runtime: str, env: Mapping[str, str]) -> None:
         self._lock = threading.Lock()
         self._failure: str | None = None
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
@@ -88,7 +89,7 @@ class Server:
                 stdout=self._log,
                 stderr=self._log,
                 pass_fds=[theirs.fileno()],
-                env=_ENVIRONMENT | dict(os.environ),
+                env={**_ENVIRONMENT, **os.environ, **env},
                 start_new_session=True,  # Ctrl-C is for the parent to handle
             )
 

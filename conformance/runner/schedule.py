@@ -55,7 +55,7 @@ class Scheduler:
         self,
         plan: Callable[[Lane], Iterator[list[Job]]],
         sink: Callable[[Lane, Result], None],
-        tolerated: Collection[Kind],
+        tolerated_on: Callable[[Lane], Collection[Kind]],
     ) -> None:
         """Run each lane's batches. `plan` and `sink` are called by one thread at a time.
 
@@ -68,7 +68,7 @@ class Scheduler:
                 backlog, jobs = taken
                 lane, began = backlog.lane, time.monotonic()
                 try:
-                    for result in lane.run_to_the_end(jobs, tolerated):
+                    for result in lane.run_to_the_end(jobs, tolerated_on(lane)):
                         with self._changed:
                             if self._stopped:
                                 return

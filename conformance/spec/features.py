@@ -13,7 +13,14 @@ from conformance.spec.constraints import CONSTRAINTS, violations
 from conformance.spec.dtypes import DTYPES, Array, DType, parts
 from conformance.spec.form import InitAs
 from conformance.spec.layer import Layer
-from conformance.spec.layer_features import LAYER, PLACEMENT, RARE_LAYER, STEPS, layer_features
+from conformance.spec.layer_features import (
+    LAYER,
+    PLACEMENT,
+    RARE_LAYER,
+    RARE_MEAN,
+    STEPS,
+    layer_features,
+)
 from conformance.spec.op import Op, has_other_accumulator, valid_layer
 from conformance.spec.operand import Operand
 from conformance.spec.reducers import REDUCERS
@@ -131,6 +138,7 @@ VOCABULARY = COUNTED | {
     *CONSTRAINTS,
     *RARE_GEOMETRY,
     *RARE_LAYER,
+    *RARE_MEAN,
     *_RARE_FORM,
     *_WRITTEN,
 }

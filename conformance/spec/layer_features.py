@@ -7,7 +7,7 @@ from functools import partial
 from conformance.spec.derivative import Derivative
 from conformance.spec.dtypes import DTYPES
 from conformance.spec.layer import Layer
-from conformance.spec.padding_as import PaddingAs
+from conformance.spec.padding_as import PaddingAs, axes_before_ceil_mode
 from conformance.spec.steps import STEP_KEYS, Pad
 from conformance.spec.window import Axis
 from conformance.spec.window_features import GEOMETRY
@@ -110,10 +110,13 @@ RARE_LAYER: dict[str, Test] = {
     "empty_step": lambda layer: any(0 in shape for shape in layer.before.shapes[:-1]),
     **{f"from_{name}": partial(_converts_from, name) for name in DTYPES},
 }
+RARE_MEAN: dict[str, Test] = {
+    "odd_overhang": lambda layer: LAYER["overhang"](layer) and not axes_before_ceil_mode(layer),
+}
 
 
 def layer_features(layer: Layer) -> set[str]:
-    tests = LAYER
+    tests = LAYER | RARE_MEAN
     if layer.steps or layer.derivative or layer.dynamic or layer.sharding:  # most have none
-        tests = LAYER | STEPS | PLACEMENT | RARE_LAYER
+        tests |= STEPS | PLACEMENT | RARE_LAYER
     return {name for name, test in tests.items() if test(layer)}

@@ -1,8 +1,12 @@
 """The ways in which a pool can state its padding. Importers work each out by code of its own."""
 
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
 from conformance.spec.window import Axis, Window, same_padding
+
+if TYPE_CHECKING:
+    from conformance.spec.layer import Layer
 
 
 class PaddingAs(StrEnum):
@@ -43,3 +47,13 @@ def before_ceil_mode(axis: Axis, counts_padding: bool = False) -> Axis | None:
         if high >= 0 and before.with_partial_window().high == axis.high:
             return before
     return None
+
+
+def axes_before_ceil_mode(layer: "Layer") -> list[Axis] | None:
+    """The axes as a pool with `ceil_mode` states them; None if the layer is not such a pool."""
+    axes = layer.window.axes
+    if layer.form.padding_as != PaddingAs.CEIL_MODE and not any(axis.overhang for axis in axes):
+        return None
+    counts_padding = layer.mean is not None and layer.mean.count_include_pad
+    found = [before for axis in axes if (before := before_ceil_mode(axis, counts_padding))]
+    return found if len(found) == len(axes) else None

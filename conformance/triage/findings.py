@@ -61,7 +61,7 @@ def hand_over(root: Path, bench: Bench, fault: Fault, timeout: float) -> Finding
     )
     # Before a resume, the user may have filled the proposed rule in.
     if not rule and not (folder / "known_issue.yaml").exists():
-        save("known_issue.yaml", proposed_rule(name, fault, fields))
+        save("known_issue.yaml", proposed_rule(name, backend.family, fault, fields))
     if rule:
         trigger = "; or ".join(when.condition.text for when in rule.when[backend.family])
     else:

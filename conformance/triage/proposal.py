@@ -14,9 +14,9 @@ _ADVICE = "# Write a reason and check `when`, then pass this file with --known-i
 _RELEASE = re.compile(r"\d+(\.\d+)*(\.post\d+)?")
 
 
-def proposed_rule(rule_id: str, fault: Fault, example: Mapping[str, object]) -> str:
+def proposed_rule(rule_id: str, family: str, fault: Fault, example: Mapping[str, object]) -> str:
     row = fault.row
-    rule: dict[str, object] = {"id": rule_id, "backend": row.backend.partition(",")[0]}
+    rule: dict[str, object] = {"id": rule_id, "backend": family}
     if _RELEASE.fullmatch(row.version):
         rule["versions"] = f"=={row.version}"
     patterns = {str(pattern): pattern for pattern in map(_pattern, fault.symptoms)}

@@ -149,4 +149,6 @@ def reproducer(backend: Backend, case: Case, program: Program, row: Row, timeout
     )
     imports = ["import numpy as np", *(f"import {module}" for module in used)]
     runtime = standalone(runtime_source(backend.route.runtime), "load", imports)
+    if env := backend.choice.env:  # frameworks read some of these as they are imported
+        runtime = f"import os\n\nos.environ.update({dict(env)!r})\n\n{runtime}"
     return f'"""Exits non-zero while the fault shows."""\n\n{runtime}\n\n{body}\n'

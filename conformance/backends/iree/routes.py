@@ -9,6 +9,7 @@ _CPU = Route(
     generator=mlir_text.RUNNABLE,
     runtime="iree.runtime",
     installation=Installation("iree-base-compiler", same_release=("iree-base-runtime",)),
+    options={"flags": ""},
     refusals={
         "map dtype dtype(bfloat16)": "this release's Python bindings cannot take bfloat16",
         "VM Buffer -> numpy dtype": "this release's Python bindings cannot return bfloat16",

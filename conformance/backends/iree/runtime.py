@@ -20,8 +20,15 @@ FLAGS = [
 ]
 
 
-def start() -> str:
+def start(flags: str = "") -> str:
     return version("iree-base-compiler")
+
+
+def _with_defaults(flags: str) -> list[str]:
+    """The compiler refuses a flag that is given twice, so the user's replace ours."""
+    given = flags.split()
+    names = {flag.partition("=")[0] for flag in given}
+    return [flag for flag in FLAGS if flag.partition("=")[0] not in names] + given
 
 
 def _compile(text: str, flags: list[str]) -> Any:
@@ -47,11 +54,14 @@ def _runner(module: Any, name: str) -> Run:
     return run
 
 
-def load(program: str, arguments: Arrays) -> Run:
-    return _runner(_compile(program, FLAGS), "main")
+def load(program: str, arguments: Arrays, flags: str = "") -> Run:
+    return _runner(_compile(program, _with_defaults(flags)), "main")
 
 
-def run_many(programs: list[str], calls: list[list[Arrays]]) -> tuple[str, list[list[Arrays]]]:
+def run_many(
+    programs: list[str], calls: list[list[Arrays]], flags: str = ""
+) -> tuple[str, list[list[Arrays]]]:
     text = "".join(program.replace("@main", f"@f{n}") for n, program in enumerate(programs))
-    module = _compile(text, [*FLAGS, "--mlir-disable-threading"])  # the other cores are busy too
+    one_thread = "--mlir-disable-threading"  # the other cores are busy too
+    module = _compile(text, [*_with_defaults(flags), one_thread])
     return "", [list(map(_runner(module, f"f{n}"), inputs)) for n, inputs in enumerate(calls)]

@@ -12,19 +12,17 @@ from conformance.backends.worker_side import Arrays, Run, defined_by, main_of, w
 jax.config.update("jax_enable_x64", True)
 
 
-def _ask_for(devices: int) -> None:
-    """Virtual CPU devices. This must come before JAX first uses a device."""
-    flags, flag = (
-        os.environ.get("XLA_FLAGS", ""),
-        f"--xla_force_host_platform_device_count={devices}",
-    )
-    if devices > 1 and flag not in flags.split():
-        os.environ["XLA_FLAGS"] = f"{flags} {flag}"
-
-
-def start(platform: str = "cpu", eager: bool = False, devices: int = 1) -> str:
-    _ask_for(devices)
+def _configure(platform: str, devices: int, flags: str) -> None:
+    """This must come before JAX first uses a device."""
+    if devices > 1:
+        flags += f" --xla_force_host_platform_device_count={devices}"
+    if flags not in os.environ.get("XLA_FLAGS", ""):
+        os.environ["XLA_FLAGS"] = f"{os.environ.get('XLA_FLAGS', '')} {flags}"
     jax.config.update("jax_platforms", platform)  # with one platform named, there is no fallback
+
+
+def start(platform: str = "cpu", eager: bool = False, devices: int = 1, flags: str = "") -> str:
+    _configure(platform, devices, flags)
     try:
         jax.devices(platform)
     except Exception as error:
@@ -35,10 +33,14 @@ def start(platform: str = "cpu", eager: bool = False, devices: int = 1) -> str:
 
 
 def load(
-    program: str, arguments: Arrays, platform: str = "cpu", eager: bool = False, devices: int = 1
+    program: str,
+    arguments: Arrays,
+    platform: str = "cpu",
+    eager: bool = False,
+    devices: int = 1,
+    flags: str = "",
 ) -> Run:
-    _ask_for(devices)
-    jax.config.update("jax_platforms", platform)
+    _configure(platform, devices, flags)
     if len(jax.devices(platform)) < devices:
         raise RuntimeError(f"{platform} has too few devices for {devices} shards")
     defined = defined_by(program)
@@ -64,7 +66,7 @@ def load(
 
 
 def run_many(
-    programs: list[str], calls: list[list[Arrays]], platform: str = "cpu", eager: bool = False
+    programs: list[str], calls: list[list[Arrays]], platform: str = "cpu", **_: object
 ) -> tuple[str, list[list[Arrays]]]:
     functions = list(map(main_of, programs))
     together = jax.jit(lambda lists: [f(*arguments) for f, arguments in zip(functions, lists)])

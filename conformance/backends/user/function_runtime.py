@@ -12,12 +12,19 @@ from typing import Any
 
 import numpy as np
 
+from conformance.backends.user.guarded import guarded_copy
 from conformance.backends.worker_side import Arrays, BadResultError, Run, main_of
 
-KEYWORDS = (
-    *("inputs", "inits", "reducer", "window_dimensions", "window_strides"),
-    *("padding", "base_dilations", "window_dilations"),
-)
+KEYWORDS = {
+    "window": (
+        *("inputs", "inits", "reducer", "window_dimensions", "window_strides"),
+        *("padding", "base_dilations", "window_dilations"),
+    ),
+    "pool": (
+        *("x", "reducer", "window", "stride", "padding", "dilation"),
+        *("ceil_mode", "count_include_pad", "quantization"),
+    ),
+}
 
 
 @cache
@@ -33,22 +40,34 @@ def _module(path: str) -> Any:
     return module
 
 
-def start(path: str, name: str) -> str:
-    if not callable(kernel := getattr(_module(path), name, None)):
-        raise LookupError(f"{path} has no function {name!r}")
+def _misfit(kernel: Any, keywords: tuple[str, ...]) -> str:
+    """Why the function cannot be called with these keywords, if it cannot."""
     try:
         with contextlib.suppress(ValueError):  # a compiled function may state no signature
-            inspect.signature(kernel, follow_wrapped=False).bind(**dict.fromkeys(KEYWORDS))
+            inspect.signature(kernel, follow_wrapped=False).bind(**dict.fromkeys(keywords))
     except TypeError as error:
-        raise TypeError(f"{name} must take the keywords {', '.join(KEYWORDS)}: {error}") from None
-    return str(getattr(_module(path), "__version__", ""))
+        return str(error)
+    return ""
 
 
-def load(program: str, arguments: Arrays, path: str, name: str) -> Run:
+def start(path: str, name: str, takes: str, version: str) -> str:
+    if not callable(kernel := getattr(_module(path), name, None)):
+        raise LookupError(f"{path} has no function {name!r}")
+    if cause := _misfit(kernel, KEYWORDS[takes]):
+        if not _misfit(kernel, KEYWORDS["pool"]):
+            raise TypeError(f"{name} takes a pool's keywords; add `takes=pool,layout=NHWC` or NCHW")
+        raise TypeError(f"{name} must take the keywords {', '.join(KEYWORDS[takes])}: {cause}")
+    return version or str(getattr(_module(path), "__version__", ""))
+
+
+def load(program: str, arguments: Arrays, path: str, name: str, **_: Any) -> Run:
     main, kernel = main_of(program), getattr(_module(path), name)
 
     def checked_kernel(**op: Any) -> Any:
-        given = {f"{key}[{n}]": x for key in ("inputs", "inits") for n, x in enumerate(op[key])}
+        lists = [key for key in ("inputs", "inits") if key in op]
+        given = {f"{key}[{n}]": x for key in lists for n, x in enumerate(op[key])}
+        if not lists:
+            given["x"] = op["x"]
         before = {label: array.tobytes() for label, array in given.items()}
         results = kernel(**op)
         for label, array in given.items():
@@ -57,7 +76,7 @@ def load(program: str, arguments: Arrays, path: str, name: str) -> Run:
         return results
 
     def run(arguments: Arrays) -> Arrays:
-        results = main(checked_kernel, *arguments)
+        results = main(checked_kernel, *map(guarded_copy, arguments))
         return list(map(np.asarray, results if isinstance(results, (list, tuple)) else [results]))
 
     return run

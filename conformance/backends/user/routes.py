@@ -1,81 +1,48 @@
-"""The routes to a user's function, and to a command that a YAML file describes."""
+"""The routes to a user's function and to a user's command."""
 
-import re
-import shlex
+from collections.abc import Sequence
 from pathlib import Path
 
 from conformance.backends.route import Route
 from conformance.errors import unknown
-from conformance.generators import function_source, mlir_text, tflite_model
-from conformance.spec.conditions import Condition
-from conformance.suite import document
-from conformance.suite.document import Node
+from conformance.generators import function_source, mlir_text, pool_call, tflite_model
 
 FORMATS = {
     "stablehlo": mlir_text.RUNNABLE,
     "tflite": tflite_model.BUILTIN,
     "tflite-stablehlo": tflite_model.STABLEHLO,
 }
-_PLACEHOLDERS = ("program", "inputs", "outputs")
+_SIGNATURES = ("window", "pool")
 
 
-def function_route(file: Path, name: str) -> Route:
+def function_route(
+    file: Path, function: str, takes: str = "window", layout: str = "", version: str = ""
+) -> Route:
+    """ValueError if `takes` and `layout` do not go together."""
+    takes, layout = takes.lower(), layout.upper()
+    if takes not in _SIGNATURES:
+        raise ValueError(unknown("value of `takes`", takes, _SIGNATURES))
+    if takes == "pool" and layout not in pool_call.BY_LAYOUT:
+        raise ValueError("a function that takes a pool needs a `layout`: NHWC or NCHW")
+    if takes != "pool" and layout:
+        raise ValueError("only a function that takes a pool has a `layout`")
     return Route(
-        name=name,
+        name=function,
         summary="a Python function",
-        generator=function_source.CALL,
+        generator=pool_call.BY_LAYOUT[layout] if layout else function_source.CALL,
         runtime="user.function_runtime",
-        options={"path": str(file), "name": name},
+        options={"path": str(file), "name": function, "takes": takes, "version": version},
         probed=True,
     )
 
 
-def command_route(file: Path) -> Route:
-    root = document.read_one(file, "backend")["backend"]
-    nodes = root.fields("backend", ("name", "format", "command", "env", "limits", "version"))
-    for key in ("name", "format", "command"):
-        if key not in nodes:
-            raise root.error(f"the backend has no `{key}`")
+def command_route(
+    name: str, form: str, command: Sequence[str], folder: Path, env: dict[str, str], version: str
+) -> Route:
     return Route(
-        name=nodes["name"].text("name"),
+        name=name,
         summary="a command",
-        generator=FORMATS[nodes["format"].word("format", FORMATS)],
+        generator=FORMATS[form],
         runtime="user.command_runtime",
-        options={
-            "command": _words(nodes["command"]),
-            "folder": str(file.absolute().parent),
-            "env": _environment(nodes["env"]) if "env" in nodes else {},
-            "version": nodes["version"].text("version") if "version" in nodes else "",
-        },
-        limits=_limits(nodes["limits"]) if "limits" in nodes else {},
+        options={"command": list(command), "folder": str(folder), "env": env, "version": version},
     )
-
-
-def _words(command: Node) -> list[str]:
-    if command.is_list:
-        what = "each word of the command (quote {program} and the like)"
-        words = [word.text(what) for word in command.one_or_more("command")]
-    else:
-        with command.blamed():
-            words = shlex.split(command.text("command"))
-    for word in words:
-        for name in re.findall(r"(?<!\$)\{(\w+)\}", word):
-            if name not in _PLACEHOLDERS:
-                raise command.error(unknown("placeholder", name, _PLACEHOLDERS))
-            if name == "inputs" and word != "{inputs}":
-                raise command.error("{inputs} may become several paths, so it must stand alone")
-    return words
-
-
-def _environment(node: Node) -> dict[str, str]:
-    variables = node.fields("env").items()
-    return {name: "" if value.value == "" else value.text(name) for name, value in variables}
-
-
-def _limits(node: Node) -> dict[str, str]:
-    limits = {}
-    for condition, reason in node.fields("limits").items():
-        with reason.blamed():
-            Condition(condition)
-        limits[condition] = reason.text("the reason")
-    return limits
