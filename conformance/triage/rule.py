@@ -7,6 +7,7 @@ from packaging.specifiers import SpecifierSet
 from packaging.version import InvalidVersion, Version
 
 from conformance.backends.backend import Backend
+from conformance.records.fault_class import FaultClass
 from conformance.spec.conditions import Condition
 from conformance.spec.derivative import Derivative
 from conformance.spec.features import op_features
@@ -66,6 +67,8 @@ class Rule:
     patterns: list[SymptomPattern]
     reason: str
     example: Case
+    fault_class: FaultClass | None
+    owner: str  # the project that has the faulty code, such as openxla/xla
     upstream: str
     workaround: str
     shipped: bool

@@ -8,6 +8,7 @@ from pathlib import Path
 from packaging.specifiers import SpecifierSet
 
 from conformance.errors import InputError
+from conformance.records.fault_class import FaultClass
 from conformance.records.row import Stage
 from conformance.spec.conditions import Condition
 from conformance.spec.differences import VALUE_CLASSES, Kind
@@ -19,6 +20,7 @@ from conformance.suite.document import Node
 from conformance.triage.rule import Rule, SymptomPattern, When
 
 _REQUIRED = ("id", "backend", "when", "symptom", "reason", "example")
+_OPTIONAL = ("versions", "class", "owner", "upstream", "workaround")
 _SYMPTOM_KEYS = ("status", "kind", "expected", "actual", "stage", "signal", "message")
 _ABOUT_SEVERAL_OPERANDS = {"several_operands", "mixed_floats"}
 
@@ -57,7 +59,7 @@ def _read(file: Path, shipped: bool) -> Iterator[Rule]:
 
 
 def _rule(entry: Node, shipped: bool) -> Rule:
-    nodes = entry.fields("a known issue", (*_REQUIRED, "versions", "upstream", "workaround"))
+    nodes = entry.fields("a known issue", (*_REQUIRED, *_OPTIONAL))
     for key in _REQUIRED:
         if key not in nodes:
             raise entry.error(f"the known issue has no `{key}`")
@@ -77,6 +79,8 @@ def _rule(entry: Node, shipped: bool) -> Rule:
         patterns=[_pattern(node) for node in nodes["symptom"].one_or_more("symptom")],
         reason=nodes["reason"].text("reason").strip(),
         example=example,
+        fault_class=_fault_class(nodes["class"]) if "class" in nodes else None,
+        owner=nodes["owner"].text("owner") if "owner" in nodes else "",
         upstream=nodes["upstream"].text("upstream") if "upstream" in nodes else "",
         workaround=nodes["workaround"].text("workaround").strip() if "workaround" in nodes else "",
         shipped=shipped,
@@ -84,6 +88,10 @@ def _rule(entry: Node, shipped: bool) -> Rule:
     if not rule.holds(backends[0], example):
         raise nodes["example"].error("the example does not meet the rule's own `when`")
     return rule
+
+
+def _fault_class(node: Node) -> FaultClass:
+    return FaultClass(node.word("class", list(map(str, FaultClass))))
 
 
 def _by_backend(nodes: dict[str, Node], key: str, backends: list[str]) -> dict[str, Node]:

@@ -1,5 +1,7 @@
 issues:
   - id: iree-leftover-elements
+    class: refusal
+    owner: iree-org/iree
     backend: iree
     when: lone_window
     symptom: {status: error, stage: compile, message: "'linalg.generic' op inferred input/output operand"}
@@ -7,6 +9,8 @@ issues:
     example: {data: [1, 2, 3], reducer: add, window_dimensions: [2], window_strides: [2]}
 
   - id: iree-scan-drops-init
+    class: wrong answer
+    owner: iree-org/iree
     backend: iree
     when: prefix_scan or suffix_scan, custom_init
     symptom: {status: mismatch, kind: [value, nan, zero_sign]}
@@ -14,6 +18,8 @@ issues:
     example: {data: [1, 2, 3], reducer: add, init: 10, window_dimensions: [3], padding: [[2, 0]]}
 
   - id: iree-unsigned-scan
+    class: refusal
+    owner: iree-org/iree
     backend: iree
     when: unsigned, scan_padding
     symptom: {status: error, stage: compile, message: materialization from ('ui}
@@ -21,6 +27,8 @@ issues:
     example: {data: [1, 2], dtype: u8, reducer: add, window_dimensions: [2], padding: [[1, 0]]}
 
   - id: iree-near-scan
+    class: refusal
+    owner: iree-org/iree
     backend: iree
     when: >
       scan_padding, not prefix_scan, not suffix_scan, not multi_axis_window, not stride,
@@ -30,6 +38,8 @@ issues:
     example: {data: [1, 2, 3], reducer: add, window_dimensions: [3], padding: [[2, 1]]}
 
   - id: iree-bool-scan
+    class: refusal
+    owner: iree-org/iree
     backend: iree
     when: bool, scan_padding
     symptom: {status: error, stage: compile, message: requires the same type for all operands}
@@ -37,6 +47,8 @@ issues:
     example: {data: [true, false], dtype: bool, reducer: max, window_dimensions: [2], padding: [[1, 0]]}
 
   - id: iree-shared-wide-fill
+    class: refusal
+    owner: iree-org/iree
     backend: iree
     when: several_operands, i64 or u64 or f64 or c64, padding or base_dilation or pad
     symptom: {status: error, stage: compile, message: "'stream.yield' op used resource not listed"}
@@ -44,6 +56,8 @@ issues:
     example: {shape: [1], dtype: [i64, i64], reducer: argmin, window_dimensions: [1], padding: [[1, 0]]}
 
   - id: iree-accumulator
+    class: refusal
+    owner: iree-org/iree
     backend: iree
     when: accumulator
     symptom: {status: error, stage: compile, message: "'linalg.yield' op type of yield operand"}
@@ -51,6 +65,8 @@ issues:
     example: {data: [1, 2], dtype: i8, accumulator: i32, reducer: add, window_dimensions: [2]}
 
   - id: iree-accumulator-scan
+    class: refusal
+    owner: iree-org/iree
     backend: iree
     when: accumulator, scan_padding
     symptom: {status: error, stage: compile, message: materialization from}
@@ -58,6 +74,8 @@ issues:
     example: {data: [1, 2], dtype: i16, accumulator: i32, reducer: add, window_dimensions: [2], padding: [[1, 0]]}
 
   - id: iree-bool-add-wraps
+    class: wrong answer
+    owner: openxla/stablehlo
     backend: iree
     when: bool, add
     symptom: {status: mismatch, kind: value, actual: zero}
@@ -65,6 +83,8 @@ issues:
     example: {data: [true, true], dtype: bool, reducer: add, window_dimensions: [2]}
 
   - id: iree-complex-order
+    class: wrong answer
+    owner: openxla/stablehlo
     backend: iree
     when: tied_real_parts, min or max
     symptom: {status: mismatch, kind: value}
@@ -72,6 +92,8 @@ issues:
     example: {data: [1+1j, 1+2j, 1+1j], dtype: c64, reducer: max, window_dimensions: [2]}
 
   - id: iree-complex-fill
+    class: crash
+    owner: iree-org/iree
     backend: iree
     when: complex, padding or negative_padding or base_dilation or pad
     symptom:
@@ -83,6 +105,8 @@ issues:
     example: {shape: [6], dtype: c64, reducer: add, init: 1000-500j, window_dimensions: [2], padding: [[2, 0]]}
 
   - id: iree-suffix-scan-forwards
+    class: wrong answer
+    owner: iree-org/iree
     backend: iree
     versions: "<3.11"
     when: suffix_scan
@@ -92,6 +116,8 @@ issues:
     example: {data: [1, 2], reducer: add, window_dimensions: [2], padding: [[0, 1]]}
 
   - id: iree-zero-sign
+    class: wrong answer
+    owner: iree-org/iree
     backend: iree
     versions: "<3.12"
     when: negative_zero, min or max
@@ -100,6 +126,8 @@ issues:
     example: {data: [0, -0.0, 0], reducer: max, window_dimensions: [2]}
 
   - id: iree-operands-not-distributed
+    class: refusal
+    owner: iree-org/iree
     backend: iree
     versions: "<3.12"
     when: several_operands
@@ -108,6 +136,8 @@ issues:
     example: {shape: [13], dtype: i32, reducer: argmin, window_dimensions: [3]}
 
   - id: iree-negative-max-is-zero
+    class: wrong answer
+    owner: iree-org/iree
     backend: iree
     versions: "<3.13"
     when: f32 or f64, max, negative, reduced_axis
@@ -118,6 +148,8 @@ issues:
     example: {shape: [17], data: negative, reducer: max, window_dimensions: [17]}
 
   - id: iree-double-exp-missing
+    class: refusal
+    owner: iree-org/iree
     backend: iree
     versions: "<3.13"
     when: f64, logaddexp
@@ -126,6 +158,8 @@ issues:
     example: {data: [1, 2], dtype: f64, reducer: logaddexp, window_dimensions: [2]}
 
   - id: iree-no-select-and-scatter
+    class: refusal
+    owner: iree-org/iree
     backend: iree
     when: vjp, max or min
     symptom: {status: error, stage: compile, message: "failed to legalize operation 'stablehlo.select_and_scatter'"}
@@ -134,6 +168,8 @@ issues:
     example: {data: [1, 3, 2], reducer: max, window_dimensions: [2], derivative: vjp}
 
   - id: iree-pad-folded-under-base-dilation
+    class: wrong answer
+    owner: iree-org/iree
     backend: iree
     when:
       - pad_with_init, base_dilation
@@ -143,6 +179,8 @@ issues:
     example: {data: [1, 2], before: [pad: {padding: [[1, 0]], value: 0}], reducer: add, window_dimensions: [1], base_dilations: [2]}
 
   - id: iree-interior-pad-folded
+    class: wrong answer
+    owner: iree-org/iree
     backend: iree
     when:
       - interior_pad, pad_with_init or jvp, padding or negative_padding
@@ -158,6 +196,8 @@ issues:
       padding: [[0, 1]]
 
   - id: iree-dynamic-window
+    class: refusal
+    owner: iree-org/iree
     backend: iree
     when: dynamic
     symptom: {status: error, stage: compile, message: "failed to legalize operation 'stablehlo.reduce_window'"}
@@ -165,6 +205,8 @@ issues:
     example: {data: [1, 2], reducer: add, window_dimensions: [2], dynamic: [0]}
 
   - id: iree-dynamic-scan
+    class: refusal
+    owner: iree-org/iree
     backend: iree
     when: dynamic, scan_padding
     symptom: {status: error, stage: compile, message: "'tensor.empty' op incorrect number of dynamic sizes"}
@@ -172,6 +214,8 @@ issues:
     example: {shape: [2, 2], reducer: add, scan: {axis: 1}, dynamic: [0]}
 
   - id: iree-dynamic-crop
+    class: refusal
+    owner: iree-org/iree
     backend: iree
     when: dynamic, cropping_pad
     symptom: {status: error, stage: compile, message: "failed to legalize operation 'stablehlo.pad'"}
@@ -179,6 +223,8 @@ issues:
     example: {shape: [3], before: [pad: {padding: [[0, -1]], value: 5}], reducer: add, window_dimensions: [1], dynamic: [0]}
 
   - id: iree-unsigned-reverse
+    class: refusal
+    owner: iree-org/iree
     backend: iree
     when: reverse, unsigned or from_uint8 or from_uint16 or from_uint32
     symptom: {status: error, stage: compile, message: "failed to legalize operation 'linalg.generic'"}
@@ -186,6 +232,8 @@ issues:
     example: {shape: [2], dtype: u8, before: [reverse: 0], reducer: max, window_dimensions: [2]}
 
   - id: iree-padded-twice-not-distributed
+    class: refusal
+    owner: iree-org/iree
     backend: iree
     when: reverse or broadcast, pad, padding or repeated_pad
     symptom: {status: error, stage: compile, message: restricted to workgroup distributed contexts}
@@ -193,6 +241,8 @@ issues:
     example: {shape: [8], before: [reverse: 0, pad: {padding: [[0, 1]], value: 1}], reducer: add, window_dimensions: [1], padding: [[1, 0]]}
 
   - id: iree-dynamic-pool-takes-leftovers
+    class: wrong answer
+    owner: iree-org/iree
     backend: iree
     when: dynamic, lone_window
     symptom: {status: mismatch, kind: [value, nan, zero_sign]}

@@ -1,5 +1,7 @@
 issues:
   - id: xla-crop-aborts
+    class: crash
+    owner: openxla/xla
     backend: &jax [jax, jax-eager, jax-vmap]
     versions: "<0.12.1"
     when: negative_padding, unit_window
@@ -9,6 +11,8 @@ issues:
     example: {data: [1, 2, 3], reducer: add, window_dimensions: [1], padding: [[-1, 0]]}
 
   - id: xla-large-base-dilation
+    class: wrong answer
+    owner: openxla/xla
     backend: *jax
     versions: ">=0.10.2, <0.12.1"
     when:
@@ -22,6 +26,8 @@ issues:
     example: {shape: [64, 128], reducer: max, window_dimensions: [2, 1], window_strides: [2, 1], base_dilations: [1, 2]}
 
   - id: xla-large-padded-unit-axis
+    class: wrong answer
+    owner: openxla/xla
     backend: *jax
     versions: ">=0.10.2, <0.12.1"
     when:
@@ -32,6 +38,8 @@ issues:
     example: {shape: [4096, 1], reducer: add, window_dimensions: [2, 1], window_strides: [2, 1], padding: [[0, 0], [0, 1]]}
 
   - id: xla-large-nan-dropped
+    class: wrong answer
+    owner: openxla/xla
     backend: *jax
     versions: ">=0.10.2, <0.12.1"
     when:
@@ -42,6 +50,8 @@ issues:
     example: {shape: [8192], data: with_nan, reducer: max, window_dimensions: [2], window_strides: [2]}
 
   - id: xla-large-zero-sign
+    class: wrong answer
+    owner: openxla/xla
     backend: *jax
     versions: ">=0.10.2"
     when:
@@ -52,6 +62,8 @@ issues:
     example: {shape: [8192], data: signed_zeros, reducer: max, window_dimensions: [2], window_strides: [2]}
 
   - id: xla-scalar-drops-init
+    class: intended
+    owner: openxla/xla
     backend: [jax, jax-eager]
     when:
       - rank_0, custom_init
@@ -61,6 +73,8 @@ issues:
     example: {data: 1, reducer: add, init: 10, window_dimensions: []}
 
   - id: xla-scan-of-several-operands
+    class: refusal
+    owner: openxla/xla
     backend: *jax
     versions: ">0.4.20"
     when: several_operands, mixed_floats, scan_padding or near_scan, window_size >= 17
@@ -69,6 +83,8 @@ issues:
     example: {shape: [17], dtype: [f32, f64], reducer: add, window_dimensions: [17], padding: [[16, 0]]}
 
   - id: xla-long-scan-crashes
+    class: crash
+    owner: openxla/xla
     backend: *jax
     versions: ">0.4.20, <0.12.1"
     when: several_operands or jvp, scan_padding or near_scan, window_size >= 257
@@ -81,6 +97,8 @@ issues:
     example: {shape: [257], dtype: [f32, i32], reducer: argmax, window_dimensions: [257], padding: [[256, 0]]}
 
   - id: jax-init-type-unchecked
+    class: leniency
+    owner: jax-ml/jax
     backend: *jax
     when: C3, add or min or max, not custom_init
     symptom: {status: accepted_invalid}
@@ -88,6 +106,8 @@ issues:
     example: {shape: [2], reducer: max, window_dimensions: [2], signature: {inputs: [2xi32]}, invalid: C3}
 
   - id: xla-crop-folded-into-padding
+    class: wrong answer
+    owner: openxla/xla
     backend: [jax, jax-vmap]
     versions: "<0.12.0"
     when: cropping_pad, interior_pad, pad_with_init or derivative, padding
@@ -105,6 +125,8 @@ issues:
       padding: [[0, 0], [1, 0]]
 
   - id: jax-cropped-max-gradient
+    class: refusal
+    owner: jax-ml/jax
     backend: &traced [jax, jax-eager, jax-vmap, tflite-converter, tvm-converter]
     when: vjp, max or min, negative_padding
     symptom: {status: error, message: [slice start_indices must, slice limit_indices must, Dimension size after padding is not at least 0]}
@@ -112,6 +134,8 @@ issues:
     example: {data: [1, 2, 3], reducer: max, window_dimensions: [2], padding: [[-1, 0]], derivative: vjp}
 
   - id: jax-jvp-of-integer-operand
+    class: refusal
+    owner: jax-ml/jax
     backend: *traced
     when: jvp, several_operands, integer
     symptom: {status: error, message: Operands must have the same tree structure}
@@ -120,6 +144,8 @@ issues:
     example: {data: [[1, 2], index], reducer: argmax, window_dimensions: [2], derivative: jvp}
 
   - id: xla-pad-of-init-dropped
+    class: wrong answer
+    owner: openxla/xla
     backend: [jax, jax-vmap]
     when: pad_with_init, custom_init, add or mul or logaddexp
     symptom: {status: mismatch, kind: [value, nan, zero_sign]}
@@ -129,6 +155,8 @@ issues:
     example: {shape: [3, 1], before: [pad: {padding: [[0, 0], [1, 0]], value: 1}], reducer: add, init: 1, window_dimensions: [2, 1]}
 
   - id: xla-sharded-interior-crop-aborts
+    class: crash
+    owner: openxla/xla
     backend: *jax
     when: sharded, interior_pad, cropping_pad
     symptom: {status: crash, signal: SIGABRT, message: HandlePad}
@@ -141,6 +169,8 @@ issues:
       sharded: {axis: 0, devices: 2}
 
   - id: xla-scalar-max-gradient-aborts
+    class: crash
+    owner: openxla/xla
     backend: [jax, jax-eager]
     when: rank_0, vjp, max or min
     symptom: {status: crash, signal: SIGABRT, message: already allocated}
@@ -148,6 +178,8 @@ issues:
     example: {data: 1, reducer: max, window_dimensions: [], derivative: vjp}
 
   - id: xla-sharded-holes-of-several-operands-abort
+    class: crash
+    owner: openxla/xla
     backend: *jax
     versions: "<0.12.2"
     when: sharded, base_dilation, several_operands or jvp
@@ -156,6 +188,8 @@ issues:
     example: {shape: [4], reducer: argmax, window_dimensions: [2], base_dilations: [2], sharded: {axis: 0, devices: 2}}
 
   - id: xla-sharded-cropped-holes-abort
+    class: crash
+    owner: openxla/xla
     backend: *jax
     when: sharded, base_dilation, negative_padding
     symptom: {status: crash, signal: SIGABRT, message: get_first_valid_element_offset_on_dilated_shard}
@@ -163,6 +197,8 @@ issues:
     example: {shape: [4], reducer: add, window_dimensions: [2], base_dilations: [2], padding: [[-1, 1]], sharded: {axis: 0, devices: 2}}
 
   - id: xla-shard-shape-aborts
+    class: crash
+    owner: openxla/xla
     backend: *jax
     when: ['sharded, base_dilation, window_dilation', 'sharded_window, wide_halo, stride']
     symptom: {status: crash, signal: SIGABRT, message: "Compatible(shard_shape, sharded_rw"}
@@ -179,6 +215,8 @@ issues:
       sharded: {axis: 0, devices: 3}
 
   - id: xla-sharded-crop
+    class: wrong answer
+    owner: openxla/xla
     backend: *jax
     when: sharded_window, negative_padding
     symptom: {status: mismatch, kind: [value, nan, zero_sign]}
@@ -186,6 +224,8 @@ issues:
     example: {data: [1, 1, 0, 1], reducer: add, window_dimensions: [2], window_strides: [3], padding: [[-1, 0]], sharded: {axis: 0, devices: 4}}
 
   - id: xla-sharded-max-gradient
+    class: wrong answer
+    owner: openxla/xla
     backend: *jax
     when: sharded_window, vjp, max or min
     symptom: {status: mismatch, kind: [value, nan]}
@@ -193,6 +233,8 @@ issues:
     example: {data: [1, 1], reducer: max, window_dimensions: [2], derivative: vjp, sharded: {axis: 0, devices: 2}}
 
   - id: xla-sharded-zero-sign
+    class: wrong answer
+    owner: openxla/xla
     backend: *jax
     when: ['sharded_window, negative_zero or mul', 'sharded, reshape, negative_zero']
     symptom: {status: mismatch, kind: zero_sign}

@@ -1,5 +1,7 @@
 issues:
   - id: onnxruntime-nan-dropped
+    class: wrong answer
+    owner: microsoft/onnxruntime
     backend: onnxruntime
     when: max, nan
     symptom: {status: mismatch, kind: nan, expected: nan}
@@ -7,6 +9,8 @@ issues:
     example: {data: [[[5, nan, 1]]], reducer: max, window_dimensions: [1, 1, 3]}
 
   - id: onnxruntime-zero-sign
+    class: wrong answer
+    owner: microsoft/onnxruntime
     backend: onnxruntime
     when: max, negative_zero
     symptom: {status: mismatch, kind: zero_sign}
@@ -14,6 +18,8 @@ issues:
     example: {data: [[[0, -0.0, 0]]], reducer: max, window_dimensions: [1, 1, 2]}
 
   - id: onnxruntime-infinity-clamped
+    class: wrong answer
+    owner: microsoft/onnxruntime
     backend: onnxruntime
     when: float, max, infinity or window_dilation
     symptom: {status: mismatch, kind: infinity}
@@ -21,6 +27,8 @@ issues:
     example: {data: [[[-inf, -inf]]], reducer: max, window_dimensions: [1, 1, 2]}
 
   - id: onnxruntime-same-ignores-dilation
+    class: wrong answer
+    owner: microsoft/onnxruntime
     backend: onnxruntime
     when: same or same_lower, window_dilation
     symptom:
@@ -31,6 +39,8 @@ issues:
     example: {shape: [1, 1, 4], reducer: max, pool: {layout: NCHW, window: 2, stride: 1, dilation: 2, padding: SAME}}
 
   - id: onnxruntime-quantized-average-dilated
+    class: refusal
+    owner: microsoft/onnxruntime
     backend: onnxruntime
     when: mean, i8 or u8, window_dilation
     symptom: {status: error, stage: compile, message: "Unrecognized attribute: dilations"}
@@ -39,6 +49,8 @@ issues:
     example: {shape: [1, 1, 3], dtype: u8, reducer: mean, pool: {layout: NCHW, window: 2, stride: 1, dilation: 2}}
 
   - id: onnxruntime-quantized-overhang-counted
+    class: wrong answer
+    owner: microsoft/onnxruntime
     backend: onnxruntime
     when: mean, i8 or u8, overhang
     symptom: {status: mismatch, kind: value}
@@ -52,6 +64,8 @@ issues:
       pool: {layout: NCHW, window: 3, stride: 2, padding: 1, ceil_mode: true}
 
   - id: onnxruntime-int8-transpose-retyped
+    class: refusal
+    owner: microsoft/onnxruntime
     backend: onnxruntime
     when: i8, channels_last, ceil_mode or overhang
     symptom: {status: error, stage: compile, message: output_dtype INT8 does not match y_zero_point type UINT8}

@@ -1,5 +1,7 @@
 issues:
   - id: interpreter-accumulator-aborts
+    class: crash
+    owner: openxla/stablehlo
     backend: stablehlo
     when: accumulator
     symptom: {status: crash, stage: run, message: Expected same type for an SSA register}
@@ -7,6 +9,8 @@ issues:
     example: {data: [1, 2], dtype: i8, accumulator: i32, reducer: add, window_dimensions: [2]}
 
   - id: interpreter-overcrop-aborts
+    class: crash
+    owner: openxla/stablehlo
     backend: stablehlo
     when: cropped_away, empty_output
     symptom: {status: crash, stage: run, message: Could not infer PadOp}
@@ -16,6 +20,8 @@ issues:
     example: {data: [1], reducer: add, window_dimensions: [1], padding: [[-2, 0]]}
 
   - id: verifier-narrower-accumulator
+    class: intended
+    owner: openxla/stablehlo
     backend: [stablehlo, mhlo]
     when: C13, accumulator, float
     symptom: {status: accepted_invalid}
@@ -23,6 +29,8 @@ issues:
     example: {data: [1, 2], accumulator: f16, reducer: add, window_dimensions: [2], invalid: C13}
 
   - id: verifier-empty-attribute
+    class: leniency
+    owner: openxla/stablehlo
     backend: [stablehlo, mhlo, iree]
     when: empty_attribute
     symptom: {status: accepted_invalid}

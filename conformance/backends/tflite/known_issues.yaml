@@ -1,5 +1,7 @@
 issues:
   - id: tflite-nan-dropped
+    class: wrong answer
+    owner: google-ai-edge/LiteRT
     backend: &all [tflite, tflite-stablehlo, litert, litert-stablehlo, tflite-converter]
     when: nan, min or max
     symptom: {status: mismatch, kind: nan, expected: nan}
@@ -7,6 +9,8 @@ issues:
     example: {data: [5, nan, 1], reducer: max, window_dimensions: [3]}
 
   - id: tflite-zero-sign
+    class: wrong answer
+    owner: google-ai-edge/LiteRT
     backend: *all
     when: negative_zero, min or max
     symptom: {status: mismatch, kind: zero_sign}
@@ -14,6 +18,8 @@ issues:
     example: {data: [0, -0.0, 0], reducer: max, window_dimensions: [2]}
 
   - id: tflite-empty-dilation-segfault
+    class: crash
+    owner: google-ai-edge/LiteRT
     backend: [tflite, tflite-stablehlo, tflite-converter, litert, litert-stablehlo]
     when: empty_input, base_dilation
     symptom: {status: crash, stage: run, signal: SIGSEGV}
@@ -23,6 +29,8 @@ issues:
     example: {shape: [0, 3], reducer: max, window_dimensions: [1, 1], base_dilations: [1, 2], padding: [[0, 1], [0, 0]]}
 
   - id: tflite-empty-axis-dilated
+    class: refusal
+    owner: google-ai-edge/LiteRT
     backend: *all
     when: empty_input, base_dilation
     symptom: {status: error, stage: compile, message: BytesRequired number of}
@@ -30,6 +38,8 @@ issues:
     example: {shape: [0], reducer: add, window_dimensions: [1], base_dilations: [3], padding: [[1, 1]]}
 
   - id: tflite-cropped-to-nothing
+    class: intended
+    owner: google-ai-edge/LiteRT
     backend: [tflite-stablehlo, litert-stablehlo]
     when: negative_padding or padding, empty_output
     symptom: {status: error, message: [gives an empty tensor, BytesRequired number of]}
@@ -37,6 +47,8 @@ issues:
     example: {data: [1, 2], reducer: add, window_dimensions: [1], padding: [[-1, -1]]}
 
   - id: tflite-pad-empty-shape
+    class: wrong answer
+    owner: google-ai-edge/LiteRT
     backend: [tflite, litert]
     when: empty_output, padding or negative_padding, f64 or rank >= 6
     symptom: {status: mismatch, kind: shape}
@@ -44,6 +56,8 @@ issues:
     example: {shape: [0, 1], dtype: f64, reducer: max, window_dimensions: [1, 1], padding: [[0, 0], [1, 0]]}
 
   - id: tflite-bool-add-wraps
+    class: wrong answer
+    owner: google-ai-edge/LiteRT
     backend: [tflite, tflite-stablehlo, litert, litert-stablehlo]
     when: bool, add, window_size >= 255
     symptom: {status: mismatch, kind: value, actual: zero}
@@ -51,6 +65,8 @@ issues:
     example: {shape: [256], data: ones, dtype: bool, reducer: add, window_dimensions: [256]}
 
   - id: tflite-and-is-logical
+    class: wrong answer
+    owner: google-ai-edge/LiteRT
     backend: [tflite-stablehlo, litert-stablehlo]
     when: bitwise_and
     symptom: {status: mismatch, kind: value, actual: finite}
@@ -58,6 +74,8 @@ issues:
     example: {data: [6, 12, 12], dtype: i32, reducer: and, window_dimensions: [2]}
 
   - id: tflite-attributes-unchecked
+    class: leniency
+    owner: google-ai-edge/LiteRT
     backend: [tflite, litert]
     when: C4 or C5 or C6 or C7 or C10 or C11
     symptom: {status: [accepted_invalid, crash]}
@@ -67,6 +85,8 @@ issues:
     example: {data: [1, 2], reducer: add, window_dimensions: [1], window_strides: [0], invalid: C7}
 
   - id: tflite-long-window-attribute
+    class: leniency
+    owner: google-ai-edge/LiteRT
     backend: [tflite-stablehlo, litert-stablehlo]
     when: C4
     symptom: {status: accepted_invalid}
@@ -74,6 +94,8 @@ issues:
     example: {data: [1, 2], reducer: add, window_dimensions: [2, 1], invalid: C4}
 
   - id: converter-one-axis-padding
+    class: wrong answer
+    owner: tensorflow/tensorflow
     backend: &converted [tflite-converter, tflite-int8, tvm-converter]
     when: rank_4, max or mean, padding, not pool
     symptom:
@@ -86,6 +108,8 @@ issues:
     example: {shape: [1, 4, 4, 1], reducer: max, window_dimensions: [1, 3, 3, 1], padding: [[0, 0], [0, 0], [1, 1], [0, 0]]}
 
   - id: converter-infinity-clamped
+    class: intended
+    owner: tensorflow/tensorflow
     backend: tflite-converter
     when: f32, min or max or infinity
     symptom: {status: mismatch, kind: value, expected: inf, actual: limit}
@@ -94,6 +118,8 @@ issues:
     example: {data: [-inf, -inf], reducer: max, window_dimensions: [2]}
 
   - id: converter-infinite-pad-clamped
+    class: intended
+    owner: tensorflow/tensorflow
     backend: [tflite-converter, tvm-converter]
     when: f32, pad, infinity
     symptom:
@@ -104,6 +130,8 @@ issues:
     example: {shape: [1, 1, 1, 1], before: [pad: {padding: [[0, 0], [1, 0], [0, 0], [0, 0]], value: -inf}], reducer: mean, window_dimensions: [1, 2, 1, 1]}
 
   - id: converter-negative-pad
+    class: refusal
+    owner: tensorflow/tensorflow
     backend: [tflite-converter, tflite-int8]
     when: rank_4, max, negative_padding
     symptom: {status: error, stage: compile, message: Pad value has to be greater}
@@ -111,6 +139,8 @@ issues:
     example: {shape: [1, 3, 3, 1], reducer: max, window_dimensions: [1, 2, 2, 1], padding: [[0, 0], [-1, 0], [0, 0], [0, 0]]}
 
   - id: converter-shift-dropped
+    class: wrong answer
+    owner: tensorflow/tensorflow
     backend: *converted
     when: spatial, f32, max, padding, negative_padding
     symptom: {status: mismatch, kind: [value, nan, zero_sign]}
@@ -118,6 +148,8 @@ issues:
     example: {shape: [1, 1, 3, 1], reducer: max, window_dimensions: [1, 1, 2, 1], padding: [[0, 0], [0, 0], [1, -1], [0, 0]]}
 
   - id: converter-empty-result
+    class: refusal
+    owner: tensorflow/tensorflow
     backend: tflite-converter
     when: empty_output
     symptom: {status: error, message: [Invalid tensor size, BytesRequired number of, gives an empty tensor]}
@@ -125,6 +157,8 @@ issues:
     example: {data: [1], reducer: add, window_dimensions: [2]}
 
   - id: converter-bool-min
+    class: refusal
+    owner: tensorflow/tensorflow
     backend: [tflite-converter, tvm-converter]
     when: bool, min
     symptom: {status: error, stage: compile, message: "'tf.Minimum' op operand"}
@@ -132,6 +166,8 @@ issues:
     example: {data: [true, false], dtype: bool, reducer: min, window_dimensions: [2]}
 
   - id: converter-transposed-average
+    class: wrong answer
+    owner: tensorflow/tensorflow
     backend: *converted
     when: rank_4, mean, transpose
     symptom: {status: mismatch, kind: [shape, value, nan]}
@@ -141,6 +177,8 @@ issues:
     example: {shape: [1, 2, 1, 3], before: [transpose: [0, 2, 3, 1]], reducer: mean, window_dimensions: [1, 1, 2, 1]}
 
   - id: converter-dynamic-pool-crashes
+    class: crash
+    owner: tensorflow/tensorflow
     backend: tflite-converter
     when: rank_4, max, dynamic_window, padding
     symptom: {status: crash, stage: compile, signal: SIGSEGV}
@@ -148,6 +186,8 @@ issues:
     example: {shape: [1, 2, 1, 1], reducer: max, window_dimensions: [1, 1, 1, 1], padding: [[0, 0], [0, 1], [0, 0], [0, 0]], dynamic: [1]}
 
   - id: converter-dynamic-crop
+    class: crash
+    owner: tensorflow/tensorflow
     backend: tflite-converter
     when: ['dynamic, cropping_pad', 'dynamic, vjp, pad']
     symptom:
@@ -159,6 +199,8 @@ issues:
     example: {shape: [3], before: [pad: {padding: [[2, -1]], value: 5}], reducer: add, window_dimensions: [1], dynamic: [0]}
 
   - id: converter-overcropping-pad-aborts
+    class: crash
+    owner: tensorflow/tensorflow
     backend: *converted
     when: [cropped_away_pad, 'vjp, cropped_away or dynamic or padding_only_window']
     symptom: {status: crash, stage: compile, signal: SIGABRT, message: Failed to infer result type}
@@ -166,6 +208,8 @@ issues:
     example: {shape: [1, 1, 1, 1], before: [pad: {padding: [[0, 0], [2, -2], [0, 0], [0, 0]]}], reducer: max, window_dimensions: [1, 1, 1, 1]}
 
   - id: converter-pads-merged-without-interior
+    class: refusal
+    owner: tensorflow/tensorflow
     backend: *converted
     when: ['repeated_pad, interior_pad', 'vjp, repeated_slice']
     symptom: {status: error, stage: compile, message: "'mhlo.pad' op inferred type(s)"}
@@ -175,6 +219,8 @@ issues:
     example: {shape: [1], before: [pad: [[0, 1]], pad: {interior: [1]}], reducer: add, window_dimensions: [1]}
 
   - id: converter-reverse-of-distant-axes
+    class: refusal
+    owner: tensorflow/tensorflow
     backend: [tflite-converter, tflite-int8]
     when: reverse, step_rank >= 3
     symptom: {status: error, message: Non-contiguous `axes` not supported}
@@ -182,6 +228,8 @@ issues:
     example: {shape: [2, 2, 2, 2], before: [reverse: [0, 2]], reducer: max, window_dimensions: [1, 2, 2, 1]}
 
   - id: tflite-reverse-empty-segfault
+    class: crash
+    owner: google-ai-edge/LiteRT
     backend: [tflite, tflite-stablehlo, tflite-pool, litert, litert-stablehlo, litert-pool]
     when: reverse, empty_step
     symptom: {status: crash, stage: run, signal: [SIGSEGV, SIGFPE]}
@@ -189,6 +237,8 @@ issues:
     example: {shape: [1, 3, 2, 0], before: [reverse: 0], reducer: max, window_dimensions: [1, 1, 1, 1]}
 
   - id: converter-int8-infinite-pad-segfault
+    class: crash
+    owner: tensorflow/tensorflow
     backend: tflite-int8
     when: pad, infinity, add or mean
     symptom: {status: crash, stage: compile, signal: SIGSEGV}
@@ -196,6 +246,8 @@ issues:
     example: {shape: [5, 6], data: negative, before: [pad: {padding: [[1, 0], [1, 2]], value: -inf}], reducer: add, window_dimensions: [2, 3]}
 
   - id: converter-int8-pad-value-calibrated
+    class: wrong answer
+    owner: tensorflow/tensorflow
     backend: tflite-int8
     when: ['rank_4, max, padding, not pool', 'pad, infinity or extreme']
     symptom: {status: mismatch, kind: value, actual: zero}
@@ -206,6 +258,8 @@ issues:
     example: {shape: [1, 4, 4, 1], reducer: max, pool: {layout: NHWC, window: 3, stride: 2, padding: 1}}
 
   - id: converter-int8-reduce-window
+    class: refusal
+    owner: tensorflow/tensorflow
     backend: tflite-int8
     when: [not pool, add or min or count_include_pad or custom_init]
     symptom: {status: error, stage: compile, message: "RuntimeError: no message"}
@@ -216,6 +270,8 @@ issues:
     example: {shape: [1, 4, 4, 1], reducer: mean, count_include_pad: true, pool: {layout: NHWC, window: 3, stride: 1, padding: SAME}}
 
   - id: converter-int8-running-mean
+    class: wrong answer
+    owner: tensorflow/tensorflow
     backend: tflite-int8
     when: mean, prefix_scan or suffix_scan
     symptom: {status: mismatch, kind: value}
@@ -223,6 +279,8 @@ issues:
     example: {shape: [300], reducer: mean, count_include_pad: false, scan: {axis: 0}}
 
   - id: tflite-max-pool-nan-dropped
+    class: wrong answer
+    owner: google-ai-edge/LiteRT
     backend: &pools [tflite-pool, litert-pool]
     when: f32, max, nan
     symptom: {status: mismatch, kind: nan, expected: nan}
@@ -230,6 +288,8 @@ issues:
     example: {data: [[[[5], [nan], [1]]]], reducer: max, window_dimensions: [1, 1, 3, 1]}
 
   - id: tflite-max-pool-zero-sign
+    class: wrong answer
+    owner: google-ai-edge/LiteRT
     backend: *pools
     when: f32, max, negative_zero
     symptom: {status: mismatch, kind: zero_sign}
@@ -237,6 +297,8 @@ issues:
     example: {data: [[[[0], [-0.0], [0]]]], reducer: max, window_dimensions: [1, 1, 2, 1]}
 
   - id: tflite-pool-infinity-clamped
+    class: wrong answer
+    owner: google-ai-edge/LiteRT
     backend: *pools
     when: f32, max or mean
     symptom: {status: mismatch, kind: infinity}
@@ -244,6 +306,8 @@ issues:
     example: {data: [[[[-inf], [-inf]]]], reducer: max, window_dimensions: [1, 1, 1, 1], window_strides: [1, 1, 2, 1]}
 
   - id: tflite-average-pool-overflow-clamped
+    class: wrong answer
+    owner: google-ai-edge/LiteRT
     backend: [tflite-pool, litert-pool, tflite-converter]
     when: f32, mean, rank_4, spatial or channels_first, extreme
     symptom: {status: mismatch, kind: value, actual: limit}
@@ -251,6 +315,8 @@ issues:
     example: {data: [[[[3.0e38], [3.0e38]], [[1], [1]]]], reducer: mean, window_dimensions: [1, 2, 2, 1], window_strides: [1, 1, 3, 1]}
 
   - id: tflite-average-pool-nan-to-infinity
+    class: wrong answer
+    owner: google/XNNPACK
     backend: [tflite-pool, litert-pool, tflite-converter]
     when: f16 or f32, mean, rank_4, spatial or channels_first, nan or infinity or extreme
     symptom: {status: mismatch, kind: nan, expected: nan, actual: inf}
@@ -258,6 +324,8 @@ issues:
     example: {data: [[[[1], [nan]], [[1], [1]]]], reducer: mean, window_dimensions: [1, 2, 2, 1]}
 
   - id: tflite-average-pool-tall-window
+    class: wrong answer
+    owner: google/XNNPACK
     backend: [tflite-pool, litert-pool, tflite-converter]
     when: f16 or f32, mean, pool, stride, wider_than_input, not count_include_pad, window_size >= 7
     symptom: {status: mismatch, kind: [value, nan]}
@@ -273,6 +341,8 @@ issues:
       pool: {layout: NHWC, window: [7, 1], stride: [2, 1], padding: SAME}
 
   - id: tflite-pool-empty-result-shape
+    class: wrong answer
+    owner: google-ai-edge/LiteRT
     backend: *pools
     when: max or mean, empty_output
     symptom: {status: mismatch, kind: shape}

@@ -1,5 +1,7 @@
 issues:
   - id: tvm-infinity-clamped
+    class: wrong answer
+    owner: apache/tvm
     backend: &relax [tvm, tvm-tflite-stablehlo, tvm-tflite-pool, tvm-converter, tvm-onnx]
     when: float, min or max
     symptom: {status: mismatch, kind: value, expected: inf, actual: limit}
@@ -7,6 +9,8 @@ issues:
     example: {data: [[[[-inf], [-inf]]]], reducer: max, window_dimensions: [1, 1, 2, 1]}
 
   - id: tvm-nan-dropped
+    class: wrong answer
+    owner: apache/tvm
     backend: *relax
     when: nan, min or max
     symptom: {status: mismatch, kind: nan, expected: nan}
@@ -15,6 +19,8 @@ issues:
     example: {data: [[[[5], [nan], [1]]]], reducer: max, window_dimensions: [1, 1, 3, 1]}
 
   - id: tvm-zero-sign
+    class: wrong answer
+    owner: apache/tvm
     backend: *relax
     when: negative_zero, min or max
     symptom: {status: mismatch, kind: zero_sign}
@@ -22,6 +28,8 @@ issues:
     example: {data: [[[[0], [-0.0], [0]]]], reducer: max, window_dimensions: [1, 1, 2, 1]}
 
   - id: tvm-times-zero-folded
+    class: intended
+    owner: apache/tvm
     backend: tvm
     when: float, mul, zero_init, not init_argument
     symptom:
@@ -31,6 +39,8 @@ issues:
     example: {data: [inf], reducer: mul, init: 0, window_dimensions: [1]}
 
   - id: tvm-bfloat16-tuple-reduction
+    class: refusal
+    owner: apache/tvm
     backend: tvm
     when: ['bf16, argmax or argmin or select_ge or select_le', 'bf16, jvp, max or min']
     symptom: {status: error, stage: compile, message: "StructuralEqual()(value->ty, var->ty)"}
@@ -38,6 +48,8 @@ issues:
     example: {shape: [2], dtype: bf16, reducer: argmax, window_dimensions: [2]}
 
   - id: tvm-constant-cast-out-of-range
+    class: refusal
+    owner: apache/tvm
     backend: tvm
     when: integer, accumulator, not init_argument
     symptom: {status: error, stage: compile, message: "RuntimeError: Python integer"}
@@ -45,6 +57,8 @@ issues:
     example: {data: [1], dtype: i8, accumulator: u32, reducer: max, window_dimensions: [1]}
 
   - id: tvm-dilate-infinite-fill
+    class: refusal
+    owner: apache/tvm
     backend: tvm-tflite
     when: f16 or f32, base_dilation
     symptom: {status: error, stage: compile, message: "argument of type 'PrimType' is not iterable"}
@@ -52,6 +66,8 @@ issues:
     example: {data: [1, 2], reducer: max, window_dimensions: [1], base_dilations: [2]}
 
   - id: tvm-dilate-empty
+    class: refusal
+    owner: apache/tvm
     backend: tvm-tflite
     when: empty_input, base_dilation
     symptom: {status: error, stage: compile, message: [The type is not populated, out of bounds]}
@@ -59,6 +75,8 @@ issues:
     example: {shape: [0, 3], reducer: add, window_dimensions: [1, 1], base_dilations: [1, 2]}
 
   - id: tvm-pad-runtime-value
+    class: refusal
+    owner: apache/tvm
     backend: tvm-tflite
     when: padding, init_argument
     symptom: {status: error, stage: compile, message: a bytes-like object is required}
@@ -66,6 +84,8 @@ issues:
     example: {data: [1], reducer: add, init_as: argument, window_dimensions: [1], padding: [[1, 0]]}
 
   - id: tvm-pad-through-double
+    class: refusal
+    owner: apache/tvm
     backend: [tvm, tvm-tflite]
     when:
       tvm: i64, pad_beyond_double
@@ -75,6 +95,8 @@ issues:
     example: {data: [1], dtype: i64, before: [pad: {padding: [[1, 0]], value: 9223372036854775807}], reducer: min, window_dimensions: [1]}
 
   - id: tvm-pad-value-rounded
+    class: wrong answer
+    owner: apache/tvm
     backend: [tvm, tvm-tflite, tvm-converter]
     when:
       tvm: pad_beyond_double
@@ -85,6 +107,8 @@ issues:
     example: {data: [1], dtype: i64, before: [pad: {padding: [[1, 0]], value: 9007199254740993}], reducer: add, window_dimensions: [1]}
 
   - id: tvm-pad-large-uint64
+    class: refusal
+    owner: apache/tvm
     backend: [tvm, tvm-tflite]
     when:
       tvm: u64, pad
@@ -94,6 +118,8 @@ issues:
     example: {data: [1], dtype: u64, before: [pad: {padding: [[1, 0]], value: 18446744073709551615}], reducer: min, window_dimensions: [1]}
 
   - id: tvm-pad-complex-value
+    class: refusal
+    owner: apache/tvm
     backend: [tvm-tflite, tvm-tflite-pool]
     when: ['c64, pad', 'c64, padding, not init_argument']
     symptom: {status: error, stage: compile, message: "Expected `float` but got `ffi.OpaquePyObject`"}
@@ -101,6 +127,8 @@ issues:
     example: {shape: [1, 1, 1, 1], dtype: c64, reducer: max, window_dimensions: [1, 1, 1, 1], padding: [[0, 0], [1, 0], [0, 0], [0, 0]]}
 
   - id: tvm-complex-scalar-constant
+    class: refusal
+    owner: apache/tvm
     backend: tvm-tflite
     when: c64, base_dilation, not init_argument
     symptom: {status: error, stage: compile, message: Changing the dtype of a 0d array}
@@ -108,6 +136,8 @@ issues:
     example: {data: [1, 2], dtype: c64, reducer: add, window_dimensions: [1], base_dilations: [2]}
 
   - id: tvm-dilate-complex
+    class: refusal
+    owner: apache/tvm
     backend: tvm-tflite
     when: c64, base_dilation, init_argument
     symptom: {status: error, stage: compile, message: "unknown dtype `complex64`"}
@@ -115,6 +145,8 @@ issues:
     example: {data: [1, 2], dtype: c64, reducer: add, init_as: argument, window_dimensions: [1], base_dilations: [2]}
 
   - id: tvm-input-type-lookup
+    class: refusal
+    owner: apache/tvm
     backend: [tvm-tflite, tvm-tflite-stablehlo, tvm-tflite-pool, tvm-converter]
     when: f64 or c128 or u16 or bf16 or from_float64 or from_uint16 or from_bfloat16
     symptom: {status: error, stage: compile, message: ["KeyError: 10", "KeyError: 11", "KeyError: 16", "KeyError: 18"]}
@@ -124,6 +156,8 @@ issues:
     example: {shape: [1, 1, 1, 1], dtype: f64, reducer: max, window_dimensions: [1, 1, 1, 1]}
 
   - id: tvm-cast-constant
+    class: refusal
+    owner: apache/tvm
     backend: tvm-tflite
     when: accumulator, not init_argument
     symptom: {status: error, stage: compile, message: "KeyError: 't"}
@@ -131,6 +165,8 @@ issues:
     example: {data: [1], dtype: i8, accumulator: i32, reducer: add, window_dimensions: [1]}
 
   - id: tvm-stablehlo-importer-broken
+    class: refusal
+    owner: apache/tvm
     backend: tvm-stablehlo
     when: not invalid
     symptom: {status: error, stage: compile, message: "ShapedType' has no attribute 'isinstance'"}
@@ -138,6 +174,8 @@ issues:
     example: {shape: [1, 2, 2, 1], reducer: max, window_dimensions: [1, 2, 2, 1]}
 
   - id: tvm-bool-identity-refused
+    class: refusal
+    owner: apache/tvm
     backend: tvm-tflite-stablehlo
     when: bool, max
     symptom: {status: error, stage: compile, message: init value must match the reducer identity}
@@ -145,6 +183,8 @@ issues:
     example: {shape: [1, 1, 1, 1], dtype: bool, reducer: max, window_dimensions: [1, 1, 1, 1]}
 
   - id: tvm-complex-identity-refused
+    class: refusal
+    owner: apache/tvm
     backend: tvm-tflite-stablehlo
     when: c64, max
     symptom: {status: error, stage: compile, message: init value must match the reducer identity}
@@ -152,6 +192,8 @@ issues:
     example: {shape: [1, 1, 1, 1], dtype: c64, reducer: max, window_dimensions: [1, 1, 1, 1]}
 
   - id: tvm-pool-negative-size
+    class: refusal
+    owner: apache/tvm
     backend: [tvm-tflite-stablehlo, tvm-tflite-pool]
     when: empty_output
     symptom: {status: error, message: "std::bad_alloc"}
@@ -159,6 +201,8 @@ issues:
     example: {shape: [1, 1, 1, 1], reducer: max, window_dimensions: [1, 1, 3, 1]}
 
   - id: tvm-uint64-constant
+    class: refusal
+    owner: apache/tvm
     backend: tvm
     versions: "<0.27"
     when: u64
@@ -167,6 +211,8 @@ issues:
     example: {data: [1], dtype: u64, reducer: min, window_dimensions: [1]}
 
   - id: tvm-quantized-average-truncated
+    class: wrong answer
+    owner: apache/tvm
     backend: tvm-tflite-pool
     when: mean, i8 or u8 or i16
     symptom: {status: mismatch, kind: value}
@@ -175,6 +221,8 @@ issues:
     example: {data: [[[[1], [2]], [[2], [2]]]], dtype: i8, reducer: mean, window_dimensions: [1, 2, 2, 1]}
 
   - id: tvm-integer-average-widened
+    class: wrong answer
+    owner: apache/tvm
     backend: tvm-tflite-pool
     when: mean, i32
     symptom: {status: mismatch, kind: dtype}
@@ -182,6 +230,8 @@ issues:
     example: {data: [[[[1], [3]]]], dtype: i32, reducer: mean, window_dimensions: [1, 1, 2, 1]}
 
   - id: tvm-max-pool-type-unchecked
+    class: refusal
+    owner: apache/tvm
     backend: tvm-tflite-pool
     when: max, bool or c64
     symptom: {status: error, stage: compile, message: [Cannot decide min_value, 'name="relax.nn.max_pool2d"']}
@@ -189,6 +239,8 @@ issues:
     example: {shape: [1, 1, 2, 1], dtype: bool, reducer: max, window_dimensions: [1, 1, 2, 1]}
 
   - id: tvm-onnx-same-lower-shape
+    class: wrong answer
+    owner: apache/tvm
     backend: tvm-onnx
     when: max, same_lower, stride
     symptom: {status: mismatch, kind: shape}
@@ -197,6 +249,8 @@ issues:
     example: {shape: [1, 1, 3], reducer: max, pool: {layout: NCHW, window: 2, stride: 2, padding: SAME_LOWER}}
 
   - id: tvm-onnx-same-ignores-dilation
+    class: wrong answer
+    owner: apache/tvm
     backend: tvm-onnx
     when: mean, same or same_lower, window_dilation
     symptom:
@@ -211,6 +265,8 @@ issues:
       pool: {layout: NCHW, window: 2, stride: 1, dilation: 2, padding: SAME}
 
   - id: tvm-several-operands-asserted
+    class: refusal
+    owner: apache/tvm
     backend: tvm-converter
     when:
       - several_operands
@@ -220,6 +276,8 @@ issues:
     example: {shape: [2], reducer: argmax, window_dimensions: [2]}
 
   - id: tvm-empty-constant
+    class: refusal
+    owner: apache/tvm
     backend: tvm-converter
     when: empty_output
     symptom: {status: error, stage: compile, message: Invalid DLTensor file format}
@@ -227,6 +285,8 @@ issues:
     example: {shape: [1, 1, 1, 1], reducer: max, window_dimensions: [1, 1, 3, 1]}
 
   - id: tvm-strided-sum-invalid-llvm
+    class: refusal
+    owner: apache/tvm
     backend: [tvm-onnx, tvm-tflite]
     when: add or mean, stride
     symptom: {status: error, stage: compile, message: Instruction does not dominate all uses}
@@ -234,6 +294,8 @@ issues:
     example: {shape: [1, 4, 20, 10], reducer: mean, pool: {layout: NCHW, window: [2, 4], stride: [2, 1], dilation: [1, 3]}}
 
   - id: tvm-cumsum-type-unchecked
+    class: refusal
+    owner: apache/tvm
     backend: tvm-tflite-pool
     when: add, bool or c64
     symptom: {status: error, stage: compile, message: ["MatchesCode(DLDataTypeCode::kDLFloat)", "unknown dtype `complex64`"]}
@@ -241,6 +303,8 @@ issues:
     example: {shape: [2], dtype: bool, reducer: add, scan: {axis: 0}}
 
   - id: tvm-constant-operand-lookup
+    class: refusal
+    owner: apache/tvm
     backend: tvm-converter
     when: integer, mean, padding
     symptom: {status: error, stage: compile, message: "KeyError: 'jit(main)"}
