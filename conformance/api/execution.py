@@ -1,5 +1,6 @@
 """One run from start to end."""
 
+import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -30,7 +31,8 @@ def start(
     check: Check | None = None,
 ) -> Overview:
     """Run the query's cases, if there is a query, and then any fuzzed ones."""
-    settings = replace(settings, audit=bool(query and query.whole_corpus))
+    is_default_run = bool(query and query.whole_corpus)
+    settings = replace(settings, audit=is_default_run, fitted=is_default_run)
     if settings.baseline:
         check_baseline(settings.baseline)
     with Engine(settings) as engine:  # the frameworks import while the cases load
@@ -71,6 +73,8 @@ def _run(
         found = investigate(engine, folder, recorder.failures())
         folder.save_findings(found.findings)
         info.stale, interruption = found.stale, ""
+        for warning in found.warnings:
+            warnings.warn(warning, stacklevel=1)
     except KeyboardInterrupt:
         interruption = "The run was interrupted. `conformance resume` continues it."
     except OSError as error:
@@ -92,7 +96,7 @@ def _execute(engine: Engine, recorder: Recorder, cases: list[Case]) -> None:
         recorder.save()  # now with this backend's version
         yield recorder.still_to_run(lane, cases)
         for drawn in fuzzing.cases(lane):
-            recorder.folder.cases.add(drawn)
+            recorder.add_cases(drawn)
             yield recorder.still_to_run(lane, drawn)
 
     engine.execute(cases_for, recorder.add)

@@ -1,7 +1,11 @@
 """From a run's failing rows to its findings."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cache
+
+import msgspec
 
 from conformance.api.engine import Engine
 from conformance.errors import StartError
@@ -11,31 +15,58 @@ from conformance.records.folder import RunFolder
 from conformance.records.info import StaleRule
 from conformance.records.row import Row
 from conformance.runner.lane import Lane, Result
+from conformance.spec.verdict import Status
 from conformance.suite.case import Case
+from conformance.triage.divergences import divergences
 from conformance.triage.faults import find_faults
 from conformance.triage.findings import hand_over
+from conformance.triage.proposal import too_wide
+from conformance.triage.sample import Sample
 
 
 @dataclass
 class Investigation:
     findings: list[Finding] = field(default_factory=list)
     stale: list[StaleRule] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
 def investigate(engine: Engine, folder: RunFolder, failures: list[Result]) -> Investigation:
     """Group and shrink each backend's failures, and write the files of each fault."""
     settings, found = engine.settings, Investigation()
     minimal_cases: dict[str, Case] = {}  # by finding
+    read = folder.cases.read
+    divergent: dict[str, list[Row]] = defaultdict(list)  # by target
+    for row in folder.rows():
+        if row.status == Status.DIVERGENT:
+            divergent[row.target].append(msgspec.structs.replace(row, outputs=()))
 
     def investigate_lane(lane: Lane) -> None:
         target, bench = lane.backend.target, engine.bench(lane)
         failing = [result for result in failures if result.row.target == target]
+        lane.history.close()
+
+        @cache
+        def sample() -> Sample:
+            return Sample.of((row for row in folder.rows() if row.target == target), read)
+
+        def calls_before(case: Case) -> list[Case]:
+            names = lane.history.before(case.name)
+            cases = read(set(names))
+            return [cases[name] for name in names]
+
         try:
-            faults, stale_rules = find_faults(bench, failing, settings.audit, settings.shrink_time)
+            faults, stale_rules = find_faults(
+                bench, failing, calls_before, settings.audit, settings.shrink_time
+            )
+            faults += divergences(divergent[target], read, settings.strict)
             for fault in faults:
-                finding = hand_over(folder.path, bench, fault, settings.timeout)
+                finding = hand_over(folder.path, bench, fault, settings.timeout, sample)
                 minimal_cases[finding.id] = fault.case
                 found.findings.append(finding)
+            for rule in bench.known.rules:
+                if not rule.shipped and (why := too_wide(rule, lane.backend.family, sample())):
+                    found.warnings.append(why)
         except StartError as error:
             lane.failure = str(error)
         else:
@@ -48,7 +79,7 @@ def investigate(engine: Engine, folder: RunFolder, failures: list[Result]) -> In
     broken -= {finding.target for finding in found.findings}
     found.findings += [finding for finding in folder.findings() if finding.target in broken]
     targets = [lane.backend.target for lane in engine.lanes]
-    found.findings.sort(key=lambda f: (bool(f.known_issue), targets.index(f.target), -len(f.cases)))
+    found.findings.sort(key=lambda f: (f.standing, targets.index(f.target), -len(f.cases), f.id))
     return found
 
 

@@ -130,7 +130,7 @@ def _merged_findings(shards: list[RunFolder], info: RunInfo) -> list[Finding]:
             fault.sort(key=lambda finding: finding.excused)
             cases = [name for finding in fault for name in finding.cases]
             merged.append(replace(fault[0], cases=cases))
-    return sorted(merged, key=lambda finding: bool(finding.known_issue))
+    return sorted(merged, key=lambda finding: finding.standing)
 
 
 def _copy_files(finding: Finding, shards: list[RunFolder], folder: RunFolder) -> None:

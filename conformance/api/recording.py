@@ -3,6 +3,7 @@
 import hashlib
 import os
 import platform
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -13,6 +14,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from conformance.api.engine import Engine
+from conformance.api.fuzzing import fitted_count
 from conformance.records.folder import RunFolder
 from conformance.records.info import BackendInfo, Machine, RunInfo
 from conformance.records.row import Row
@@ -52,13 +54,17 @@ def new_info(engine: Engine, all_cases: Sequence[Case], cases_in_shard: int) -> 
 
 
 class Recorder:
+    """Lanes are planned on several threads at once, while one at a time adds rows."""
+
     def __init__(
         self, folder: RunFolder, info: RunInfo, lanes: list[Lane], progress: Progress
     ) -> None:
         self.folder, self.info = folder, info
         self._lanes, self._progress = lanes, progress
+        self._lock = threading.Lock()
         self._began = time.monotonic() - info.seconds
         self._done: dict[str, set[str]] = defaultdict(set)  # the names of cases, by target
+        self._done.update({lane.backend.target: set() for lane in lanes})
         for row in folder.rows():
             self._done[row.target].add(row.case)
         self.save()
@@ -72,7 +78,8 @@ class Recorder:
             planned = sum(len(check.cases_for(lane.backend.target)) for lane in self._lanes)
             return planned - self.info.rows
         cases = self.info.cases + (settings.fuzz_count or 0) // settings.part.of
-        return cases * len(self._lanes) - self.info.rows
+        fitted = sum(fitted_count(settings, lane) for lane in self._lanes) // settings.part.of
+        return cases * len(self._lanes) + fitted - self.info.rows
 
     def still_to_run(self, lane: Lane, cases: Iterable[Case]) -> list[Case]:
         target = lane.backend.target
@@ -80,6 +87,10 @@ class Recorder:
             fitting = self.info.check.cases_for(target)
             cases = (case for case in cases if case.name in fitting)
         return [case for case in cases if case.name not in self._done[target]]
+
+    def add_cases(self, cases: Iterable[Case]) -> None:
+        with self._lock:
+            self.folder.cases.add(cases)
 
     def add(self, row: Row) -> None:
         self.folder.add_row(row)
@@ -93,6 +104,11 @@ class Recorder:
 
     def save(self, interruption: str = _UNFINISHED) -> None:
         """Write run.json. With an empty `interruption`, the run has come to its end."""
+        with self._lock:
+            self._update_info(interruption)
+            self.folder.save_info(self.info)
+
+    def _update_info(self, interruption: str) -> None:
         info = self.info
         # A backend that will not start for a resume still has the rows of its earlier version.
         earlier_versions = {entry.target: entry.version for entry in info.backends}
@@ -115,4 +131,3 @@ class Recorder:
         info.rows = sum(len(names) for names in self._done.values())
         info.completed = not info.gaps(info.rows)
         info.seconds = round(time.monotonic() - self._began, 1)
-        self.folder.save_info(info)

@@ -26,7 +26,7 @@ from conformance.report.overview import Overview
 from conformance.report.tables import frame, layer_frame
 
 # These follow from other arguments.
-_DERIVED = ("backends", "fuzz_", "other_cells", "audit", "cautions")
+_DERIVED = ("backends", "fuzz_", "other_cells", "audit", "fitted", "cautions")
 _OPTIONS = [field.name for field in fields(Settings) if not field.name.startswith(_DERIVED)]
 
 
@@ -74,11 +74,12 @@ def fuzz(
     seed: int | None = None,
     time: float | None = None,
     count: int | None = None,
+    where: str = "",
     out: str | Path | None = None,
     **options: Any,
 ) -> pd.DataFrame:
     """Run random cases, for `time` seconds or `count` cases on each backend."""
-    settings = with_fuzzing(_settings(backends, **options), seed, time, count)
+    settings = with_fuzzing(_settings(backends, **options), seed, time, count, where)
     return _table(execution.start(settings, None, out, Progress()))
 
 

@@ -59,4 +59,3 @@ class Route:
     batch: int = 1  # programs to a compile
     unbatched: str = ""  # a condition under which a program is compiled alone all the same
     verifies_only: str = ""  # a condition under which a program is verified and not run
-    probed: bool = False  # it refuses case by case, and quickly, so the fuzzer asks beforehand

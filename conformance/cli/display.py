@@ -19,6 +19,7 @@ from conformance.records.row import Row
 from conformance.report.layer_text import layers_as_text
 from conformance.report.outcome import fails_the_run
 from conformance.report.overview import Overview
+from conformance.spec.verdict import Status
 from conformance.spec.window import OPTIONAL_ATTRIBUTES
 from conformance.suite.case import Case
 from conformance.suite.op_fields import full_fields
@@ -126,6 +127,9 @@ def _show_fault(findings: list[Finding], folder: Path) -> None:
     first = findings[0]
     targets = ", ".join(finding.target for finding in findings)
     results = counted(sum(len(finding.cases) for finding in findings), "result")
+    if first.status == Status.DIVERGENT:
+        say(f"{first.title} ({results} on {targets})", "dim" if first.excused else "bold red")
+        return
     if first.excused:
         say(f"known  {first.known_issue}: {results} on {targets}", "dim")
         return
@@ -135,6 +139,10 @@ def _show_fault(findings: list[Finding], folder: Path) -> None:
         say(f"       {first.known_issue} strikes your own case; --accept-known would excuse that")
     else:
         say(f"       {first.happened[:300]}")
+    if first.workaround:
+        say(f"       Workaround: {first.workaround}")
+    if first.fixed_in:
+        say(f"       Fixed in {first.fixed_in}.")
     say(f"       {folder / first.report}")
 
 

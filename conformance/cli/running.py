@@ -50,6 +50,7 @@ def fuzz(
         float | None, options.option("SECONDS", "In all. Default: 60, unless --count is given.")
     ] = None,
     count: Annotated[int | None, options.option("N", "Cases for each backend.")] = None,
+    where: options.Where = "",
     out: options.Out = None,
 ) -> None:
     """Run random cases, and shrink what fails."""
@@ -57,7 +58,7 @@ def fuzz(
     from conformance.api.fuzzing import with_fuzzing
     from conformance.cli.display import Display, say
 
-    settings = with_fuzzing(settings, seed, time, count)
+    settings = with_fuzzing(settings, seed, time, count, where)
     say(f"Seed {settings.fuzz_seed}")
     with Display() as display:
         overview = execution.start(settings, None, out, display)

@@ -1,10 +1,11 @@
-"""An entry of findings.json: one fault of one backend."""
+"""An entry of findings.json: one fault of one backend, or one reason why it is divergent."""
 
 from enum import StrEnum
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from conformance.records.fault_class import FaultClass
 from conformance.records.row import Row
 from conformance.spec.differences import Kind
 from conformance.spec.verdict import Status
@@ -35,6 +36,10 @@ class Finding(Struct, frozen=True, kw_only=True):
     excused: bool = False  # every one of its cases is
     reason: str | None
     upstream: str | None
+    fault_class: FaultClass | None = None
+    owner: str | None = None  # the project that owns the faulty code
+    workaround: str | None = None
+    fixed_in: str | None = None  # the first release without the fault
     trigger: str
     shows: Shows
     cases: Annotated[list[str], Meta(min_length=1)]
@@ -45,3 +50,8 @@ class Finding(Struct, frozen=True, kw_only=True):
     rule: FindingFile | None
     # The minimal case's row on this backend, and then on each of the run's others.
     results: Annotated[list[Row], Meta(min_length=1)]
+
+    @property
+    def standing(self) -> tuple[bool, bool]:
+        """Sorts new faults first, then known ones, then divergences."""
+        return self.status == Status.DIVERGENT, bool(self.known_issue)

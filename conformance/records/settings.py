@@ -44,6 +44,8 @@ class Settings:
     fuzz_seed: int | None = None
     fuzz_count: int | None = None
     fuzz_time: float | None = None
+    fuzz_where: str = ""
+    fitted: bool = False  # a user's backend also gets cases that are fitted to what it takes
     other_cells: list[str] = field(default_factory=list)  # in the nightly matrix, but not run now
     audit: bool = False  # try every shipped rule's example, and not only those of rules in use
 

@@ -39,7 +39,7 @@ def finding_file(overview: Overview, path: str | None) -> str:
 def _inspect_findings(overview: Overview) -> Iterator[tuple[str, Inspection | None]]:
     for finding, *_ in overview.faults():
         try:
-            case, *_ = load([overview.folder.path / finding.minimal])
+            *_, case = load([overview.folder.path / finding.minimal])
         except InputError:  # the folder was copied without it
             continue
         yield f"finding:{finding.id}", inspection(case, finding.results)

@@ -32,6 +32,7 @@ class Attempt:
     death: Death | None = None
     signal: str = ""
     stderr: str = ""
+    process: str = ""  # the worker, if the case had a compile to itself there
     declined: bool = False  # it is the framework itself that does not support the case
     at_other_sizes: tuple["Attempt", ...] = ()  # of the same program, for a dynamic axis
     on_valid_twin: bool = False  # the case is invalid, and this is what came of it once mended

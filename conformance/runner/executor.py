@@ -4,6 +4,7 @@ import os
 import time
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import Protocol
@@ -20,7 +21,7 @@ from conformance.spec.int8_steps import has_a_scale
 from conformance.suite.case import Case
 
 _KILLS_SURVIVED = 3
-_MESSAGE_LENGTH = 2000
+_MESSAGE_LENGTH = 4200  # room for a command's last words
 # Compile time grows faster than the program. A batch may take this many times what its parts do.
 _BATCH_SLOWDOWN = 4
 
@@ -33,6 +34,7 @@ class Job:
 
     cases: list[Case]
     isolated: bool = False  # it may damage its process, which is then not used again
+    after: tuple[Case, ...] = ()  # calls that its process makes first, whatever comes of them
 
 
 class Executor(Protocol):
@@ -83,13 +85,8 @@ class LocalExecutor:
             program = backend.program(job.cases[0].op)
             if isinstance(program, Unsupported):
                 yield from ((case.name, _unsupported(program)) for case in job.cases)
-            elif backend.route.calibrated:  # what is compiled depends on the data
-                for case in job.cases:
-                    if not has_a_scale(case.layer, case.inputs()):
-                        reason = "int8 has no scale for such values"
-                        yield case.name, _unsupported(Unsupported(reason))
-                    else:
-                        yield from self._alone(backend, replace(job, cases=[case]), program)
+            elif backend.route.calibrated:
+                yield from self._calibrated(backend, job, program)
             else:
                 work.append((job, program))
         if work and backend.route.batch > 1:
@@ -97,6 +94,14 @@ class LocalExecutor:
         else:
             for job, program in work:
                 yield from self._alone(backend, job, program)
+
+    def _calibrated(self, backend: Backend, job: Job, program: Program) -> Attempts:
+        """What is compiled depends on the data, so each case has a compile of its own."""
+        for case in job.cases:
+            if has_a_scale(case.layer, case.inputs()):
+                yield from self._alone(backend, replace(job, cases=[case]), program)
+            else:
+                yield case.name, _unsupported(Unsupported("int8 has no scale for such values"))
 
     def _together(self, backend: Backend, work: list[tuple[Job, Program]]) -> Attempts:
         if len(work) == 1:
@@ -160,17 +165,20 @@ class LocalExecutor:
         """An attempt for each case. If the worker dies, a new one takes the rest."""
         pending, kills = deque(job.cases), 0
         while pending:
-            stage, route = Stage.COMPILE, program.route
+            stage, route, process = Stage.COMPILE, program.route, ""
             try:
                 with self.pool.worker(backend, job.isolated) as worker:
                     worker.programs += 1
+                    process = worker.name
+                    for earlier in job.after:
+                        self._call_in_passing(worker, backend, earlier)
                     arguments = pending[0].arguments()
                     taken = worker.request(self._timeout, "compile", program.source, arguments)
                     stage, route = Stage.RUN, _route(program, taken)
                     while pending:
                         attempt = self._call(worker, backend, pending[0], route)
                         pending.popleft()
-                        yield attempt
+                        yield replace(attempt, process=process)
             except (RaisedError, DiedError) as error:
                 if isinstance(error, DiedError) and error.from_outside and kills < _KILLS_SURVIVED:
                     kills += 1
@@ -178,7 +186,13 @@ class LocalExecutor:
                 kills = 0
                 for _ in range(len(pending) if stage == Stage.COMPILE else 1):
                     pending.popleft()
-                    yield _failure(error, backend, route, stage)
+                    yield replace(_failure(error, backend, route, stage), process=process)
+
+    def _call_in_passing(self, worker: Worker, backend: Backend, case: Case) -> None:
+        if isinstance(program := backend.program(case.op), Program):
+            with suppress(RaisedError):
+                worker.request(self._timeout, "compile", program.source, case.arguments())
+                self._call(worker, backend, case, route="")
 
     def _call(self, worker: Worker, backend: Backend, case: Case, route: str) -> Attempt:
         if not backend.runs(case.op):

@@ -8,6 +8,7 @@ from conformance.backends.backend import Backend
 from conformance.errors import StartError, describe_harness_error
 from conformance.records.row import Row
 from conformance.runner.executor import Executor, Job
+from conformance.runner.history import History
 from conformance.runner.rows import judged_row
 from conformance.spec.differences import Kind
 from conformance.suite.case import Case
@@ -25,6 +26,7 @@ class Lane:
     version: str | None = None  # None until it has started
     failure: str = ""  # why it could not start or go on
     harness_errors: dict[str, str] = field(default_factory=dict)  # by the case that has no row
+    history: History = field(default_factory=History)
 
     def start(self) -> None:
         try:
@@ -36,6 +38,7 @@ class Lane:
         cases = {case.name: case for job in jobs for case in job.cases}
         for name, attempt in self.executor.execute(self.backend, jobs):
             row = judged_row(cases[name], self.backend, self.version or "", attempt, tolerated)
+            self.history.add(name, attempt.process, row.failed)
             yield Result(cases[name], row)
 
     def run_to_the_end(self, jobs: list[Job], tolerated: Collection[Kind]) -> Iterator[Result]:

@@ -19,6 +19,7 @@ from typing import Any
 
 import psutil
 
+from conformance.backends.last_words import LastWords
 from conformance.errors import StartError
 from conformance.records.row import Death
 from conformance.runner.wire import Reply, encode
@@ -53,23 +54,6 @@ class DiedError(Exception):
     @property
     def from_outside(self) -> bool:
         return self.signal in self.FROM_OUTSIDE
-
-
-class _Output:
-    """The start and the end of what a worker prints. A failed check is named before its stack."""
-
-    def __init__(self) -> None:
-        self._start, self._end, self._is_cut = b"", b"", False
-
-    def add(self, chunk: bytes) -> None:
-        room = _KEPT_BYTES - len(self._start)
-        self._start += chunk[:room]
-        end = self._end + chunk[room:]
-        self._end, self._is_cut = end[-_KEPT_BYTES:], self._is_cut or len(end) > _KEPT_BYTES
-
-    def __str__(self) -> str:
-        gap = b"\n[...]\n" if self._is_cut else b""
-        return (self._start + gap + self._end).decode(errors="replace")
 
 
 class Server:
@@ -146,9 +130,10 @@ class Worker:
         self._log, their_log = Pipe(duplex=False)
         with theirs, their_log:
             self._pid = server.ask("fork", [theirs.fileno(), their_log.fileno()])
-        self._output = _Output()
+        self._output = LastWords()
         self.alive = True
         self.programs = 0
+        self.name = uuid.uuid4().hex  # a process id may come again, or be another machine's
 
     @cached_property
     def _process(self) -> psutil.Process:
@@ -164,7 +149,7 @@ class Worker:
         return max(sizes)
 
     def request(self, timeout: float, *message: Any) -> Any:
-        self._output = _Output()
+        self._output = LastWords()
         try:
             self._connection.send_bytes(encode(message))
             self._await_reply(timeout)
@@ -176,7 +161,7 @@ class Worker:
         return value
 
     def _await_reply(self, timeout: float) -> None:
-        """Drain the worker's output meanwhile, keeping only its two ends."""
+        """Drain the worker's output meanwhile, keeping only a little."""
         checked = started = time.monotonic()
         with selectors.PollSelector() as selector:
             selector.register(self._connection, selectors.EVENT_READ)

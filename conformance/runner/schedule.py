@@ -24,6 +24,7 @@ class _Backlog:
     batches: Iterator[list[Job]]
     seconds: float = 0
     running: int = 0
+    is_being_planned: bool = False
 
 
 class Scheduler:
@@ -57,7 +58,7 @@ class Scheduler:
         sink: Callable[[Lane, Result], None],
         tolerated_on: Callable[[Lane], Collection[Kind]],
     ) -> None:
-        """Run each lane's batches. `plan` and `sink` are called by one thread at a time.
+        """Run each lane's batches. `sink`, and each lane's plan, is called by one thread at a time.
 
         `plan` is a generator, so that nothing is planned for a lane before it has started.
         """
@@ -74,8 +75,7 @@ class Scheduler:
                                 return
                             sink(lane, result)
                 except StartError as error:
-                    if not self._stopped:
-                        lane.failure = str(error)
+                    self._give_up(lane, error)
                 with self._changed:
                     backlog.running -= 1
                     backlog.seconds += time.monotonic() - began
@@ -84,21 +84,39 @@ class Scheduler:
 
     def _take(self, backlogs: list[_Backlog]) -> tuple[_Backlog, list[Job]] | None:
         """The next batch of the lane that has had least time; None when there is no more."""
+        while backlog := self._reserve(backlogs):
+            jobs = None
+            try:
+                jobs = next(backlog.batches, None)  # it may ask the backend, so no lock is held
+            except StartError as error:
+                self._give_up(backlog.lane, error)
+            with self._changed:
+                backlog.is_being_planned = False
+                self._changed.notify_all()
+                if jobs:
+                    backlog.running += 1
+                    return backlog, jobs
+                if backlog in backlogs:
+                    backlogs.remove(backlog)
+        return None
+
+    def _reserve(self, backlogs: list[_Backlog]) -> _Backlog | None:
         with self._changed:
             while not self._stopped and not self._error:
                 backlogs[:] = [backlog for backlog in backlogs if not backlog.lane.failure]
                 if not backlogs:
                     break
-                ready = [backlog for backlog in backlogs if backlog.lane.version is not None]
-                if not ready:
-                    self._changed.wait()
-                    continue
-                backlog = min(ready, key=lambda backlog: (backlog.seconds, backlog.running))
-                if jobs := next(backlog.batches, None):
-                    backlog.running += 1
-                    return backlog, jobs
-                backlogs.remove(backlog)
+                started = [backlog for backlog in backlogs if backlog.lane.version is not None]
+                if ready := [backlog for backlog in started if not backlog.is_being_planned]:
+                    backlog = min(ready, key=lambda backlog: (backlog.seconds, backlog.running))
+                    backlog.is_being_planned = True
+                    return backlog
+                self._changed.wait()
         return None
+
+    def _give_up(self, lane: Lane, error: StartError) -> None:
+        if not self._stopped:
+            lane.failure = str(error)
 
     def for_each(self, items: Iterable[T], work: Callable[[T], None]) -> None:
         """Work on the items, one to a slot."""

@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping, Set
 from dataclasses import dataclass
 from functools import lru_cache
 
-from conformance.errors import unknown
+from conformance.errors import InputError, unknown
 from conformance.spec.dtypes import SPELLINGS
-from conformance.spec.features import MEASURES, VOCABULARY, op_features
+from conformance.spec.features import DATA_WORDS, MEASURES, VOCABULARY, op_features
 from conformance.spec.op import Op, valid_layer
 
 _Test = Callable[[Op, Set[str]], bool]
@@ -21,7 +21,9 @@ _COMPARISONS = {
 }
 _NAMES = {name.lower(): name for name in VOCABULARY} | {w: d.name for w, d in SPELLINGS.items()}
 # `or` is also a reducer, so alternatives are matched in turn and not split.
-_ALTERNATIVE = re.compile(r"(not )?(\w+)(?: ?(>=|<=|==|>|<) ?(\d+))?(?: or (?=.)|$)")
+_ALTERNATIVE = re.compile(
+    r"(not )?(\w+)(?:(?: ?% ?([1-9]\d*))? ?(>=|<=|==|>|<) ?(\d+))?(?: or (?=.)|$)"
+)
 
 
 def _alternatives(clause: str) -> list[_Test]:
@@ -35,12 +37,17 @@ def _alternatives(clause: str) -> list[_Test]:
     return tests
 
 
-def _test(negation: str | None, word: str, comparison: str | None, number: str) -> _Test:
+def _test(
+    negation: str | None, word: str, modulus: str | None, comparison: str | None, number: str
+) -> _Test:
     negated = bool(negation)
     if comparison:
         if word not in MEASURES:
             raise ValueError(unknown("measure", word, MEASURES))
         compare, measure, bound = _COMPARISONS[comparison], MEASURES[word], int(number)
+        if modulus:
+            divisor = int(modulus)
+            return lambda op, _: compare(measure(valid_layer(op)) % divisor, bound) != negated
         return lambda op, _: compare(measure(valid_layer(op)), bound) != negated
     if word not in _NAMES:
         raise ValueError(unknown("feature", word, _NAMES))
@@ -73,6 +80,22 @@ class Condition:
     def holds_for_op(self, op: Op) -> bool:
         """Without its data, an op has none of the words for data."""
         return self.holds(op, op_features(op))
+
+    def may_hold_for_op(self, op: Op) -> bool:
+        """Whether some data could make each clause hold."""
+        without_data = op_features(op)
+        with_any_data = without_data | DATA_WORDS
+        return all(
+            any(test(op, without_data) or test(op, with_any_data) for test in clause)
+            for clause in _clauses(self.text)
+        )
+
+
+def parse_where(text: str) -> Condition:
+    try:
+        return Condition(text)
+    except ValueError as error:
+        raise InputError(f"--where: {error}") from None
 
 
 def first_reason(reasons: Mapping[str, str], op: Op) -> str | None:

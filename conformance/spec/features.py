@@ -9,6 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from conformance.spec.axis_measures import AXIS_MEASURES
 from conformance.spec.constraints import CONSTRAINTS, violations
 from conformance.spec.dtypes import DTYPES, Array, DType, parts
 from conformance.spec.form import InitAs
@@ -107,6 +108,7 @@ DATA: dict[str, Callable[[Array, DType], Array]] = _INTEGER_DATA | {
     "negative_zero": lambda x, _: (x == 0) & np.signbit(x),
     "subnormal": lambda x, dtype: (x != 0) & (np.abs(x) < float(dtype.limits.tiny)),
 }
+DATA_WORDS = frozenset({*DATA, "tied_real_parts"})
 _DATA_BY_FAMILY = {"bool": {}, "integer": _INTEGER_DATA, "float": DATA, "complex": DATA}
 MEASURES: dict[str, Callable[[Layer], int]] = {
     "rank": lambda layer: layer.window.rank,
@@ -116,7 +118,10 @@ MEASURES: dict[str, Callable[[Layer], int]] = {
     "window_size": lambda layer: layer.window.size,
     "stride": lambda layer: max(layer.attributes.window_strides, default=1),
     "base_dilation": lambda layer: max(layer.attributes.base_dilations, default=1),
+    "window_dilation": lambda layer: max(layer.attributes.window_dilations, default=1),
+    "padding": lambda layer: max((max(a.low, a.high) for a in layer.window.axes), default=0),
     "gathered": lambda layer: math.prod(axis.windows * axis.span for axis in layer.window.axes),
+    **AXIS_MEASURES,
 }
 RANKS = tuple(f"rank_{rank}" for rank in range(8))
 GROUPS: dict[str, tuple[str, ...]] = {
@@ -133,7 +138,8 @@ GROUPS: dict[str, tuple[str, ...]] = {
 # Coverage and fuzzing count these. The other words are for limits and rules.
 COUNTED = frozenset(name for group in GROUPS.values() for name in group)
 VOCABULARY = COUNTED | {
-    *("integer", "unsigned", "float", "complex", "tied_real_parts"),
+    *("integer", "unsigned", "float", "complex"),
+    *DATA_WORDS,
     *(f"rank_{rank}" for rank in range(MAX_RANK + 1)),
     *CONSTRAINTS,
     *RARE_GEOMETRY,

@@ -1,10 +1,8 @@
 """Random ops, and the data to run them on."""
 
 import math
-from collections.abc import Set
 from dataclasses import replace
 from random import Random
-from typing import TypeVar
 
 from conformance.spec.constraints import violations
 from conformance.spec.dtypes import DTYPES, DType
@@ -20,8 +18,7 @@ from conformance.suite.case import Case
 from conformance.suite.geometries import ANY_GEOMETRY, FAST_PATHS, draw_axes, weighted
 from conformance.suite.patterns import PATTERNS, needs_exact_data
 
-Named = TypeVar("Named", DType, Reducer)
-_SPECIAL = (
+SPECIAL_PATTERNS = (
     "with_nan",
     "with_inf",
     "minus_inf",
@@ -30,7 +27,8 @@ _SPECIAL = (
     "subnormals",
     "extremes",
 )
-_ORDINARY = [name for name in PATTERNS if name not in (*_SPECIAL, "exact")]
+_FOR_A_PURPOSE = ("exact", "full_range", "near_highest", "near_lowest")
+_ORDINARY = [name for name in PATTERNS if name not in (*SPECIAL_PATTERNS, *_FOR_A_PURPOSE)]
 _DTYPES = {dtype: {"float32": 6, "int32": 2}.get(name, 1.0) for name, dtype in DTYPES.items()}
 _INIT_FORMS = {InitAs.CONSTANT: 8, InitAs.ARGUMENT: 1.5, InitAs.VECTOR: 0.5}
 _INDEX_DTYPES = {
@@ -40,21 +38,16 @@ _INDEX_DTYPES = {
 }
 
 
-def _type_and_reducer(rng: Random, joint: bool, avoided: Set[str]) -> tuple[DType, Reducer]:
-    def preferred(weights: dict[Named, float]) -> dict[Named, float]:
-        return {key: w for key, w in weights.items() if key.name not in avoided} or weights
-
-    dtypes = preferred(_DTYPES)
+def _type_and_reducer(rng: Random, joint: bool) -> tuple[DType, Reducer]:
     while True:
-        dtype = weighted(rng, dtypes)
+        dtype = weighted(rng, _DTYPES)
         weights = {
             reducer: 3.0 if name in ("add", "max") else 1.0
             for name, reducer in REDUCERS.items()
             if dtype.family in reducer.families and reducer.is_joint == joint
         }
         if weights:
-            return dtype, weighted(rng, preferred(weights))
-        dtypes = _DTYPES
+            return dtype, weighted(rng, weights)
 
 
 def _init_part(rng: Random, dtype: DType) -> float:
@@ -66,7 +59,7 @@ def _init_part(rng: Random, dtype: DType) -> float:
     return rng.choice((0, 1, 3, 6, 10, 100, -7, -1, wide))
 
 
-def _with_custom_init(rng: Random, operand: Operand) -> Operand:
+def with_custom_init(rng: Random, operand: Operand) -> Operand:
     dtype = operand.dtype
     if dtype.family == "bool":
         return operand.with_init(not operand.init_array)
@@ -83,10 +76,10 @@ def _with_any_accumulator(rng: Random, operand: Operand) -> Operand:
     return replace(operand, accumulator=rng.choice(allowed))
 
 
-def _operands(rng: Random, avoided: Set[str]) -> tuple[Operand, ...]:
+def _operands(rng: Random) -> tuple[Operand, ...]:
     count = weighted(rng, {1: 16, 2: 2.5, 3: 0.4})
     joint = count == 2 and rng.random() < 0.6
-    drawn = [_type_and_reducer(rng, joint, avoided) for _ in range(count)]
+    drawn = [_type_and_reducer(rng, joint) for _ in range(count)]
     dtypes, reducers = [dtype for dtype, _ in drawn], [reducer for _, reducer in drawn]
     if joint:
         reducers[1] = reducers[0]
@@ -94,7 +87,7 @@ def _operands(rng: Random, avoided: Set[str]) -> tuple[Operand, ...]:
             dtypes[1] = weighted(rng, _INDEX_DTYPES)
     operands = plain_operands(dtypes, reducers)
     if rng.random() < 0.25:
-        operands = tuple(_with_custom_init(rng, operand) for operand in operands)
+        operands = tuple(with_custom_init(rng, operand) for operand in operands)
     if rng.random() < 0.06:
         operands = tuple(_with_any_accumulator(rng, operand) for operand in operands)
     return operands
@@ -130,12 +123,11 @@ def _everyday(rng: Random, reducer: Reducer) -> Layer:
     return Layer.of(draw_axes(rng, FAST_PATHS), [Operand.plain(DTYPES["float32"], reducer)], form)
 
 
-def draw_op(rng: Random, avoided: Set[str] = frozenset()) -> Op:
-    """The types and reducers among `avoided` are drawn only where there is no other."""
+def draw_op(rng: Random) -> Op:
     common = rng.choice(("max", "max", "max", "add", "add", "min"))
-    if rng.random() < 0.2 and not avoided & {"float32", common}:
+    if rng.random() < 0.2:
         return _everyday(rng, REDUCERS[common])
-    operands = _operands(rng, avoided)
+    operands = _operands(rng)
     form = Form(_omitted(rng), weighted(rng, _INIT_FORMS))
     if rng.random() < 0.02:
         return _broken(rng, Layer.of([Axis(4, window=2)] * rng.randint(1, 2), operands, form))
@@ -163,7 +155,7 @@ def _patterns(rng: Random, layer: Layer) -> list[str]:
     if layer.window.size >= 127:
         patterns.append("ones")  # the total is a count, which may outgrow a narrow counter
     if any(operand.dtype.inexact for operand in layer.operands):
-        return patterns + rng.sample(_SPECIAL, 3)
+        return patterns + rng.sample(SPECIAL_PATTERNS, 3)
     return [*patterns, "extremes"]
 
 

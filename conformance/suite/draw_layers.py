@@ -24,7 +24,7 @@ _PADDING_AS = {
 }
 
 
-def _quantization(rng: Random, dtype: DType) -> Quantization:
+def draw_quantization(rng: Random, dtype: DType) -> Quantization:
     lowest, highest = dtype.range
     zero_point = rng.choice((0, lowest, highest, rng.randint(lowest, highest)))
     # TFLite's 16-bit scheme is symmetric.
@@ -35,7 +35,7 @@ def _quantization(rng: Random, dtype: DType) -> Quantization:
 
 def draw_layer(rng: Random) -> Layer:
     dtype = DTYPES[weighted(rng, _TYPES)]
-    quantization = _quantization(rng, dtype) if dtype.name in QUANTIZED_TYPES else None
+    quantization = draw_quantization(rng, dtype) if dtype.name in QUANTIZED_TYPES else None
     is_mean = rng.random() < 0.7
     operand = Operand.plain(dtype, REDUCERS["add" if is_mean else "max"])
     padding_as = weighted(rng, _PADDING_AS)

@@ -1,8 +1,8 @@
 """An endless, seeded stream of cases, steered toward what it has tried least."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Set
-from itertools import combinations, count
+from collections.abc import Callable, Iterator
+from itertools import combinations
 from random import Random
 
 from conformance.spec.features import COUNTED, op_features
@@ -15,7 +15,6 @@ from conformance.suite.patterns import needs_exact_data
 
 _CANDIDATES = 3
 _PATIENCE = 3000  # draws, before an unsupported op is taken after all
-_DOUBT_REFUSED = 10  # one op in so many may have features that probes found refused
 _LAYERS = 0.2  # means and pools for each bare op that is drawn, taken or not
 _SURROUNDED = 0.6  # and layers with steps, a derivative or a placement
 _MOST_LAYERS = 24
@@ -32,7 +31,7 @@ def stream(
     seed: int,
     supported: Callable[[Op], bool] = lambda _: True,
     known: Callable[[Case], bool] = lambda _: False,
-    refused: Set[str] = frozenset(),
+    patience: int = _PATIENCE,
 ) -> Iterator[Case]:
     """The same arguments give the same cases on every machine, whatever their results are."""
     rng = Random(str(seed))
@@ -45,14 +44,11 @@ def stream(
     names: set[str] = set()
     draws = 0  # of bare ops, in this turn
 
-    def is_wanted(op: Op, avoided: Set[str]) -> bool:
-        return supported(op) and not avoided & op_features(op)
-
-    def candidate(avoided: Set[str]) -> Op:
+    def candidate() -> Op:
         nonlocal draws
-        for _ in range(_PATIENCE):
+        for _ in range(patience):
             draws += 1
-            if is_wanted(op := draw_op(rng, avoided), avoided):
+            if supported(op := draw_op(rng)):
                 break
         return op
 
@@ -73,15 +69,14 @@ def stream(
                 names.add(case.name)
                 yield case
 
-    for turn in count(1):
-        avoided = refused if turn % _DOUBT_REFUSED else frozenset()
+    while True:
         # Every other op is taken as drawn, or the common and simple ones would starve.
-        op = max((candidate(avoided) for _ in range(rng.choice((1, _CANDIDATES)))), key=novelty)
+        op = max((candidate() for _ in range(rng.choice((1, _CANDIDATES)))), key=novelty)
         tried.update(_pairs(op))
         yield from fresh_cases(rng, op)
         # A route that takes few of the bare ops is one for layers, and so it gets more of those.
         for _ in range(min(draws, _MOST_LAYERS)):
             for source, chance, draw in sources:
-                if source.random() < chance and is_wanted(layer := draw(source), avoided):
+                if source.random() < chance and supported(layer := draw(source)):
                     yield from fresh_cases(source, layer)
         draws = 0

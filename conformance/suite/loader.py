@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from conformance.errors import InputError, unknown
-from conformance.spec.conditions import Condition
+from conformance.spec.conditions import parse_where
 from conformance.suite import document
 from conformance.suite.case import Case
 from conformance.suite.discovery import case_files
@@ -113,10 +113,7 @@ def distinct(cases: Iterable[Case]) -> list[Case]:
 
 def select(cases: list[Case], names: Sequence[str], tags: Sequence[str], where: str) -> list[Case]:
     """Keep the cases that match one of the names, one of the tags, and the condition."""
-    try:
-        condition = Condition(where)
-    except ValueError as error:
-        raise InputError(f"--where: {error}") from None
+    condition = parse_where(where)
     chosen = [
         case
         for case in cases

@@ -103,6 +103,20 @@ def _extremes(draw: _Draw) -> Array:
     return draw.choice(top, top - 1, bottom, bottom + 1, top // 2 + 1, top // 2, 0, 1)
 
 
+def _full_range(draw: _Draw) -> Array:
+    if draw.dtype.family != "integer":
+        return _random(draw)
+    return draw.bits()  # which wraps to fit
+
+
+def _near_limit(draw: _Draw, highest: bool) -> Array:
+    """A sum of these outgrows a narrow accumulator as soon as any sum can."""
+    if draw.dtype.family != "integer":
+        return np.abs(_random(draw)) * (1 if highest else -1)
+    steps = draw.below(8).astype(draw.dtype.numpy)
+    return draw.dtype.limits.max - steps if highest else draw.dtype.limits.min + steps
+
+
 def _cancelling(draw: _Draw) -> Array:
     large = 4 / draw.dtype.roundoff
     return draw.sprinkle(draw.choice(large, -large), draw.choice(1, 2, 3), 2)
@@ -167,6 +181,9 @@ PATTERNS: dict[str, _Pattern] = {
     "exact": _exact,
     "random": _random,
     "extremes": _extremes,
+    "full_range": _full_range,
+    "near_highest": lambda draw: _near_limit(draw, highest=True),
+    "near_lowest": lambda draw: _near_limit(draw, highest=False),
     "cancelling": _floats_only(_cancelling),
     "with_nan": _floats_only(lambda d: d.sprinkle(d.choice(np.nan), _scattered(d), 6)),
     "with_inf": _floats_only(lambda d: d.sprinkle(d.choice(np.inf, -np.inf), _scattered(d), 3)),

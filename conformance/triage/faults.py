@@ -1,19 +1,27 @@
 """One backend's faults: the new ones, and those under known issues."""
 
+import time
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from conformance.runner.lane import Result
 from conformance.runner.rows import blamed_case
+from conformance.suite.case import Case
 from conformance.triage.bench import Bench
-from conformance.triage.grouping import Failure, Fault, group
+from conformance.triage.diagnosis import Diagnosis
+from conformance.triage.fault import Failure, Fault
+from conformance.triage.grouping import group
 from conformance.triage.rule import Rule
 from conformance.triage.symptoms import symptoms
 
 
 def find_faults(
-    bench: Bench, failing: Iterable[Result], audit: bool, seconds: float
+    bench: Bench,
+    failing: Iterable[Result],
+    calls_before: Callable[[Case], Sequence[Case]],
+    audit: bool,
+    seconds: float,
 ) -> tuple[list[Fault], list[Rule]]:
     """Also gives the stale rules. Without `audit`, a shipped rule is tried only if it was used."""
     new: list[Failure] = []
@@ -26,7 +34,8 @@ def find_faults(
         for rule in rules:
             covered[rule].append(Result(case, row))
 
-    faults, stale = group(bench, new, seconds), []
+    diagnosis = Diagnosis(bench, time.monotonic() + seconds, _has_channels_last(new), calls_before)
+    faults, stale = group(diagnosis, new), []
     intolerant = replace(bench, tolerated=())  # a fault that is tolerated is not gone
     for rule in bench.known.rules:
         if rule in covered or audit or not rule.shipped:
@@ -36,6 +45,13 @@ def find_faults(
             if rule in covered:
                 faults.append(_known_fault(rule, example, covered[rule]))
     return faults, stale
+
+
+def _has_channels_last(failures: list[Failure]) -> bool:
+    def count(layout: str) -> int:
+        return sum(layout in failure.case.features for failure in failures)
+
+    return count("channels_last") >= count("channels_first")
 
 
 def _known_fault(rule: Rule, example: Result, covered: list[Result]) -> Fault:

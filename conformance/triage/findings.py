@@ -1,6 +1,7 @@
 """Handing a fault over as a finding, with the files that a maintainer needs."""
 
-import re
+import zlib
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,33 +11,24 @@ from conformance.records.finding import Finding, Shows
 from conformance.records.row import Death, Row
 from conformance.runner.attempt import Attempt, Ending
 from conformance.runner.wire import Reply
-from conformance.spec.differences import Kind
 from conformance.spec.verdict import Status
+from conformance.suite.case import Case
 from conformance.suite.writer import case_fields, file_stem, to_yaml
 from conformance.triage.bench import Bench
-from conformance.triage.grouping import Fault
-from conformance.triage.moves import SMALL
+from conformance.triage.data_moves import SMALL
+from conformance.triage.fault import Fault
 from conformance.triage.proposal import proposed_rule
 from conformance.triage.reproducer import reproducer
+from conformance.triage.sample import Sample
 from conformance.triage.symptoms import gist_of
+from conformance.triage.titles import title, trigger_in_words
 
-_TITLES: dict[Kind | Status, str] = {
-    Kind.VALUE: "Wrong values",
-    Kind.NAN: "Wrong NaN handling",
-    Kind.ZERO_SIGN: "Wrong sign of zero",
-    Kind.INFINITY: "A finite limit for an infinity",
-    Kind.INIT: "Init left out",
-    Kind.SHAPE: "Wrong result shape",
-    Kind.DTYPE: "Wrong result type",
-    Status.ERROR: "Error",
-    Status.CRASH: "Crash",
-    Status.TIMEOUT: "Hang",
-    Status.ACCEPTED_INVALID: "Invalid op accepted",
-}
-_SCRIPT_TRIES = {Shows.ALONE: 1, Shows.SOMETIMES: 8, Shows.IN_COMPANY: 0}
+_SCRIPT_TRIES = {Shows.ALONE: 1, Shows.SOMETIMES: 8, Shows.IN_COMPANY: 3}
 
 
-def hand_over(root: Path, bench: Bench, fault: Fault, timeout: float) -> Finding:
+def hand_over(
+    root: Path, bench: Bench, fault: Fault, timeout: float, sample: Callable[[], Sample]
+) -> Finding:
     """Write the fault's files below `root`, and return its entry for findings.json."""
     backend, row, rule = bench.lane.backend, fault.row, fault.rule
     name = _folder_name(fault)
@@ -47,25 +39,24 @@ def hand_over(root: Path, bench: Bench, fault: Fault, timeout: float) -> Finding
         (folder / file).write_bytes(content.encode() if isinstance(content, str) else content)
         return f"findings/{name}/{file}"
 
-    case = replace(fault.case, name=name, tags=())
     # Other sizes of a dynamic axis get other data from a pattern than from its values.
-    if case.layer.input_size <= SMALL and not case.invalid and not row.at_shape:
-        case = replace(case, data=tuple(case.inputs()), direction=tuple(case.directions()), seed=0)
-    fields = case_fields(case, folder)
+    case = replace(fault.case if row.at_shape else _written_out(fault.case), name=name, tags=())
+    earlier = [
+        replace(_written_out(call), name=f"call_{number}", tags=())
+        for number, call in enumerate(fault.earlier, 1)
+    ]
+    entries = [case_fields(call, folder) for call in (*earlier, case)]
     program = backend.program(case.op)
     assert isinstance(program, Program)  # the case has just failed on this backend
-    script = reproducer(backend, case, program, row, timeout)
-    script_works = any(
-        _fails_alike(bench.lane.executor.run_script(backend.set_up_for(case.op), script), row)
-        for _ in range(_SCRIPT_TRIES[fault.shows])
-    )
+    script = _working_reproducer(bench, fault, case, earlier, timeout)
+    is_new = row.failed and not rule
     # Before a resume, the user may have filled the proposed rule in.
-    if not rule and not (folder / "known_issue.yaml").exists():
-        save("known_issue.yaml", proposed_rule(name, backend.family, fault, fields))
+    if is_new and not (folder / "known_issue.yaml").exists():
+        save("known_issue.yaml", proposed_rule(name, backend.family, fault, entries[-1], sample()))
     if rule:
         trigger = "; or ".join(when.condition.text for when in rule.when[backend.family])
     else:
-        trigger = str(fault.trigger or "")
+        trigger = trigger_in_words(fault)
     return Finding(
         id=name,
         backend=row.backend,
@@ -73,41 +64,57 @@ def hand_over(root: Path, bench: Bench, fault: Fault, timeout: float) -> Finding
         version=row.version,
         status=row.status,
         kind=row.kind,
-        title=_title(fault),
+        title=title(fault, bench.lane),
         happened=row.what_happened,
         known_issue=rule.id if rule else None,
         excused=fault.excused,
         reason=rule.reason if rule else None,
         upstream=rule.upstream if rule else None,
+        fault_class=rule.fault_class if rule else None,
+        owner=(rule.owner or None) if rule else None,
+        workaround=(rule.workaround or None) if rule else None,
+        fixed_in=rule.fixed_in(backend.family) if rule else None,
         trigger=trigger,
         shows=fault.shows,
         cases=fault.cases,
-        minimal=save("minimal.yaml", to_yaml({"cases": [fields]})),
-        repro=save("repro.py", script) if script_works else None,
+        minimal=save("minimal.yaml", to_yaml({"cases": entries})),
+        repro=save("repro.py", script) if script else None,
         program=save(f"program{program.suffix}", standalone_program(program.source)),
         report=f"findings/{name}/report.md",
-        rule=None if rule else f"findings/{name}/known_issue.yaml",
+        rule=f"findings/{name}/known_issue.yaml" if is_new else None,
         results=[row],
     )
 
 
+def _written_out(case: Case) -> Case:
+    """A small case shows its values, and not a pattern's name."""
+    if case.layer.input_size > SMALL or case.invalid:
+        return case
+    return replace(case, data=tuple(case.inputs()), direction=tuple(case.directions()), seed=0)
+
+
+def _working_reproducer(
+    bench: Bench, fault: Fault, case: Case, earlier: list[Case], timeout: float
+) -> str | None:
+    backend, row = bench.lane.backend, fault.row
+    if not row.failed or (fault.shows == Shows.IN_COMPANY and not earlier):
+        return None
+    script = reproducer(backend, case, earlier, row, timeout)
+    for _ in range(_SCRIPT_TRIES[fault.shows]):
+        if _fails_alike(bench.lane.executor.run_script(backend.set_up_for(case.op), script), row):
+            return script
+    return None
+
+
 def _folder_name(fault: Fault) -> str:
     row = fault.row
-    what = fault.rule.id if fault.rule else f"{row.kind or row.status}-{fault.case.id[:8]}"
-    return file_stem(what if what.startswith(f"{row.target}-") else f"{row.target}-{what}")
-
-
-def _title(fault: Fault) -> str:
     if fault.rule:
-        first_sentence = re.split(r"(?<=\.)\s", fault.rule.reason)[0]
-        return first_sentence.rstrip(".")
-    title = _TITLES[fault.row.kind or fault.row.status]
-    if fault.shows != Shows.ALONE:
-        return f"{title}, only {fault.shows}"
-    if not fault.trigger:
-        return f"{title}; not fully shrunk"
-    needs = str(fault.trigger)
-    return f"{title}; needs {needs}" if needs else f"{title}, even on the plainest op"
+        what = fault.rule.id
+    elif row.failed:
+        what = f"{row.kind or row.status}-{fault.case.id[:8]}"
+    else:
+        what = f"{row.status}-{zlib.crc32(row.detail.encode()):08x}"
+    return file_stem(what if what.startswith(f"{row.target}-") else f"{row.target}-{what}")
 
 
 def _fails_alike(script: Attempt, row: Row) -> bool:

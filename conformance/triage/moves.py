@@ -1,4 +1,4 @@
-"""The ways in which a case's window and data can be made simpler.
+"""The ways in which a case's window can be made simpler.
 
 Each move yields candidates, boldest first. A candidate is None where the rest of the layer rules
 the change out, as when a step needs the size that it has.
@@ -10,8 +10,9 @@ from itertools import permutations, product
 
 import numpy as np
 
+from conformance.spec.axis_measures import named_axes
 from conformance.spec.derivative import Derivative
-from conformance.spec.dtypes import DTYPES, Array, DType
+from conformance.spec.dtypes import Array, DType
 from conformance.spec.folding import pad
 from conformance.spec.form import InitAs
 from conformance.spec.mean import Mean, can_average
@@ -27,7 +28,9 @@ from conformance.suite.case import Case
 Index = Sequence[int] | None  # of a wrong output element
 Candidates = Iterator[Case | None]
 Move = Callable[[Case, Index], Candidates]
-SMALL = 64  # up to this many elements, data is shrunk value by value
+_PERIODS = (64, 48, 32, 24, 16, 12, 8, 6, 4)
+# The window, stride and padding of the pools that even a narrow kernel takes.
+_COMMON_POOLS = ((1, 1, 0), (2, 1, 0), (3, 1, 0), (2, 2, 0), (3, 2, 0), (3, 1, 1), (3, 2, 1))
 
 
 def smaller(value: int, least: int) -> Iterator[int]:
@@ -65,8 +68,23 @@ def _with_axis(case: Case, at: int, axis: Axis, start: int = 0) -> Case | None:
     return _with_axes(case, axes, lambda array: array.take(range(start, start + axis.size), at))
 
 
-def _resized(case: Case, axes: Sequence[Axis]) -> Case | None:
+def resized(case: Case, axes: Sequence[Axis]) -> Case | None:
     return _with_axes(case, axes, lambda array: np.resize(array, [axis.size for axis in axes]))
+
+
+def stretched(case: Case, at: int, axis: Axis) -> Case | None:
+    """With another axis in that place. The data along it is cut off, or repeated."""
+    axes = list(case.layer.window.axes)
+    if not axes[at].size:
+        return None
+    axes[at] = axis
+    return _with_axes(case, axes, lambda array: array.take(range(axis.size), at, mode="wrap"))
+
+
+def with_axes_swapped(case: Case, one: int, other: int) -> Case | None:
+    axes = list(case.layer.window.axes)
+    axes[one], axes[other] = axes[other], axes[one]
+    return _with_axes(case, axes, lambda array: array.swapaxes(one, other))
 
 
 def retyped(case: Case, dtype: DType, reducer: Reducer) -> Case:
@@ -186,7 +204,7 @@ def _without_axis(case: Case, at: int, position: int | None) -> Case:
 def fewer_axes(case: Case, _: Index) -> Candidates:
     shape = case.layer.input_shape
     if not shape:  # rank 0 is a special case, not a simple one
-        yield _resized(case, [Axis(1)])
+        yield resized(case, [Axis(1)])
     if len(shape) < 2:
         return
     for at, size in enumerate(shape):
@@ -232,6 +250,34 @@ def shorter_axes(case: Case, _: Index) -> Candidates:
                 yield _with_axis(case, at, variant, start=cut)
 
 
+def shorter_by_a_period(case: Case, _: Index) -> Candidates:
+    """A fault in the last of some vectors or tiles comes back with fewer of them."""
+    for at, axis in enumerate(case.layer.window.axes):
+        for period in _PERIODS:
+            if (size := axis.size - period * axis.stride) > 0:
+                yield _with_axis(case, at, axis._replace(size=size))
+
+
+def commoner_pool(case: Case, _: Index) -> Candidates:
+    """A kernel may take only square windows, so that its spatial axes must change together."""
+    window = case.layer.window
+    if not named_axes(window):
+        return
+    for size, stride, edge in _COMMON_POOLS:
+        with_as_many_windows, on_the_same_input = list(window.axes), list(window.axes)
+        for at, axis in window.moving_axes.items():
+            length = max(1, (axis.windows - 1) * stride + size - 2 * edge)
+            with_as_many_windows[at] = Axis(length, size, stride, low=edge, high=edge)
+            on_the_same_input[at] = with_as_many_windows[at]._replace(size=axis.size)
+        yield resized(case, with_as_many_windows)
+        yield resized(case, on_the_same_input)
+    for cut in (8, 4, 2, 1):
+        axes = list(window.axes)
+        for at, axis in window.moving_axes.items():
+            axes[at] = axis._replace(size=max(1, axis.size - cut), window=max(1, axis.window - cut))
+        yield resized(case, axes)
+
+
 def smaller_pool(case: Case, _: Index) -> Candidates:
     """Padding that a rule gives must be worked out again whenever another number changes."""
     padding_as = case.layer.form.padding_as
@@ -251,15 +297,18 @@ def other_proportions(case: Case, _: Index) -> Candidates:
         both = axes[short].size * axes[long].size
         merged = list(axes)
         merged[long] = axes[long]._replace(size=both)
-        yield _resized(case, merged[:short] + merged[short + 1 :])
+        yield resized(case, merged[:short] + merged[short + 1 :])
         merged[long] = merged[long]._replace(window=axes[short].window * axes[long].window)
-        yield _resized(case, merged[:short] + merged[short + 1 :])
+        yield resized(case, merged[:short] + merged[short + 1 :])
+        if merged[long].window == both > 1:  # one window, which keeps its rank in this form
+            merged[short], merged[long] = Axis(1), Axis(both - 1, both - 1)
+            yield resized(case, merged)
         for size in (1, 2, 4, 8, 16, 32, 64):
             if size != axes[short].size and size < both:
                 changed = list(axes)
                 changed[short] = axes[short]._replace(size=size)
                 changed[long] = axes[long]._replace(size=both // size)
-                yield _resized(case, changed)
+                yield resized(case, changed)
 
 
 def tiny_geometries(case: Case, _: Index) -> Candidates:
@@ -271,44 +320,7 @@ def tiny_geometries(case: Case, _: Index) -> Candidates:
         small_steps = [(2, 3) if step > 1 else (1,) for step in steps]
         small_edges = [(edge // abs(edge), 0) if edge else (0,) for edge in (axis.low, axis.high)]
         for numbers in product((2, 3, 4), (1, 2, 3), *small_steps, *small_edges):
-            yield _resized(case, [Axis(*numbers)])
-
-
-def plainer_data(case: Case, _: Index) -> Candidates:
-    inputs = case.inputs()
-    for pattern in ("count", "scattered", "negative"):
-        yield replace(case, data=(pattern,) * len(inputs), seed=0)
-    yield replace(case, data=tuple(np.asarray(np.abs(x), x.dtype) for x in inputs))
-    for pattern in ("ones", "count") if case.layer.derivative else ():
-        yield replace(case, direction=(pattern,) * len(case.direction_sources))
-    for n, (dtype, _shape) in enumerate(case.layer.input_types):
-        for changed in _plainer_arrays(inputs[n], dtype):
-            yield replace(case, data=(*inputs[:n], changed, *inputs[n + 1 :]))
-
-
-def _plainer_arrays(array: Array, dtype: DType) -> Iterator[Array]:
-    """Ever shorter runs set to 1; and then, in a small array, each value set to a plain one."""
-
-    def filled(start: int, stop: int, value: object) -> Array:
-        changed = array.copy()
-        changed.flat[start:stop] = np.array(value).astype(changed.dtype)
-        return changed
-
-    length = array.size
-    while length > max(1, array.size // 16):
-        yield from (filled(start, start + length, 1) for start in range(0, array.size, length))
-        length //= 2
-    if array.size <= SMALL:
-        for at in range(array.size):
-            rounded = np.round(array.flat[at].real.astype(float)) if dtype.inexact else 1
-            yield from (filled(at, at + 1, value) for value in (1, 0, 2, -1, rounded))
-
-
-def commoner_type(case: Case, _: Index) -> Candidates:
-    reducer = case.layer.operands[0].reducer
-    for dtype in (DTYPES["float32"], DTYPES["int32"]):
-        if dtype.family in reducer.families:
-            yield if_valid(retyped, case, dtype, reducer)
+            yield resized(case, [Axis(*numbers)])
 
 
 def smaller_written_op(case: Case, _: Index) -> Candidates:

@@ -6,6 +6,7 @@ import math
 import re
 import textwrap
 import zlib
+from collections.abc import Sequence
 from itertools import islice
 
 import numpy as np
@@ -22,6 +23,15 @@ from conformance.spec.verdict import Status
 from conformance.suite.case import Case
 
 _MAX_ANSWERS = 64
+_WITH_ENVIRONMENT = """\
+import os
+import sys
+
+ENV = {env!r}
+if not ENV.items() <= os.environ.items():  # some are read only as a process starts
+    os.execve(sys.executable, [sys.executable, *sys.argv], os.environ | ENV)
+
+"""
 _IN_A_CHILD = """\
 reader, writer = os.pipe()
 if not os.fork():
@@ -105,7 +115,15 @@ def _checks(case: Case, row: Row) -> list[str]:
     ]
 
 
-def reproducer(backend: Backend, case: Case, program: Program, row: Row, timeout: float) -> str:
+def _source(backend: Backend, case: Case) -> str:
+    program = backend.program(case.op)
+    assert isinstance(program, Program)  # the case has been run on this backend
+    return _program(standalone_program(program.source))
+
+
+def reproducer(
+    backend: Backend, case: Case, earlier: Sequence[Case], row: Row, timeout: float
+) -> str:
     """The runtime's own `load` and the generator's own program, and then a check."""
     options = "".join(
         f", {key}={value!r}" for key, value in backend.set_up_for(case.op).options.items()
@@ -134,21 +152,30 @@ def reproducer(backend: Backend, case: Case, program: Program, row: Row, timeout
         lines = [inspect.cleandoc(steps)]
     else:
         lines = [f"results = {call}", *_checks(failing_size(case, row), row)] if runs else [call]
+    for before in reversed(earlier):
+        arguments = _arguments(before)
+        lines[:0] = [
+            f"EARLIER = {_source(backend, before)}",
+            "with contextlib.suppress(Exception):",
+            f"    load(EARLIER, {arguments}{options})({arguments})",
+        ]
     if row.status == Status.TIMEOUT:
         lines.insert(0, f"signal.alarm({math.ceil(timeout)})  # ends the script if it still hangs")
     body = "\n".join(
         [
-            f"PROGRAM = {_program(standalone_program(program.source))}",
+            f"PROGRAM = {_source(backend, case)}",
             *arrays,
             "",
             *lines,
         ]
     )
     used = (
-        m for m in ("base64", "zlib", "signal", "os", "ml_dtypes") if re.search(rf"\b{m}\.", body)
+        m
+        for m in ("base64", "contextlib", "zlib", "signal", "os", "ml_dtypes")
+        if re.search(rf"\b{m}\.", body)
     )
     imports = ["import numpy as np", *(f"import {module}" for module in used)]
     runtime = standalone(runtime_source(backend.route.runtime), "load", imports)
-    if env := backend.choice.env:  # frameworks read some of these as they are imported
-        runtime = f"import os\n\nos.environ.update({dict(env)!r})\n\n{runtime}"
+    if env := backend.choice.env:
+        runtime = _WITH_ENVIRONMENT.format(env=dict(env)) + runtime
     return f'"""Exits non-zero while the fault shows."""\n\n{runtime}\n\n{body}\n'

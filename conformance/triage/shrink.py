@@ -1,35 +1,36 @@
 """Shrinking a failing case.
 
-The current case always fails with the gist of the first symptom, which no known issue covers. A
-candidate replaces it only if it is strictly simpler, so shrinking ends. A candidate may not have
-a cause that the first case lacks, so it cannot slide into a fault that needs one.
+- The current case always fails, with a symptom that no known issue covers.
+- The symptom keeps its manner. The one exception is that a wrong NaN or zero may become a plain
+  wrong value, on data that is no more special: the odd value then only made the fault visible.
+- A candidate replaces the case only if it is strictly simpler, so shrinking ends.
+- A candidate has no cause that the first case lacks, and keeps its type and, but for a mean or an
+  argmax, its reducer. So it cannot slide into a fault that needs any of those.
 """
 
 import re
 import time
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from conformance.records.row import Row
-from conformance.spec.dtypes import format_value
+from conformance.spec.differences import Kind
 from conformance.spec.features import DATA, op_features
 from conformance.spec.form import Form
 from conformance.spec.quantization import Quantization
 from conformance.spec.written_op import WrittenOp
 from conformance.suite.case import Case
-from conformance.triage import moves, surrounding_moves
+from conformance.triage import data_moves, moves, surrounding_moves
 from conformance.triage.bench import Bench
+from conformance.triage.causes import CAUSES
+from conformance.triage.fault import Failure
 from conformance.triage.symptoms import Symptom
-from conformance.triage.trigger import CAUSES
 
 _COMMON_TYPES = ("float32", "int32")
-_SURROUNDINGS = (
+STRUCTURAL_MOVES: tuple[moves.Move, ...] = (
     surrounding_moves.plainer_placement,
     surrounding_moves.no_derivative,
     surrounding_moves.fewer_steps,
-)
-_STRUCTURAL: tuple[moves.Move, ...] = (
-    *_SURROUNDINGS,
     moves.fewer_operands,
     moves.plainer_layer,
     moves.one_window,
@@ -39,11 +40,12 @@ _STRUCTURAL: tuple[moves.Move, ...] = (
     surrounding_moves.shorter_input,
     surrounding_moves.simpler_steps,
     moves.smaller_pool,
+    moves.commoner_pool,
+    moves.shorter_by_a_period,
     moves.plainer_form,
     moves.other_proportions,
     moves.tiny_geometries,
 )
-_PLAIN_DIRECTIONS = ("ones", "count")
 
 
 def size_of(case: Case) -> tuple[int, ...]:
@@ -70,70 +72,46 @@ def size_of(case: Case) -> tuple[int, ...]:
 
 def simplicity(case: Case) -> tuple[int, ...]:
     """The one order of simplicity; less is simpler."""
-    if case.layer.input_size > moves.SMALL:
-        arrays = [source for source in case.data if not isinstance(source, str)]
-        values_other_than_one = sum(int((array != 1).sum()) for array in arrays)
-        data = [len(arrays), values_other_than_one, str(case.data[0]) != "count"]
-    else:
-        texts = [format_value(value) for array in case.inputs() for value in array.flat]
-        data = [
-            sum(map(len, texts)),
-            sum(not text.startswith("1") for text in texts),
-            sum(not text.startswith(("0", "1")) for text in texts),
-        ]
-    names = [source if isinstance(source, str) else "" for source in case.direction_sources]
-    directions = [sum(name != plain for name in names) for plain in _PLAIN_DIRECTIONS]
-    return *size_of(case), len(case.features & DATA.keys()), *directions, *data
+    return *size_of(case), *data_moves.simplicity_of_data(case)
 
 
 class Shrinker:
     def __init__(
-        self, bench: Bench, case: Case, row: Row, symptom: Symptom, deadline: float
+        self,
+        bench: Bench,
+        failure: Failure,
+        deadline: float,
+        avoided: Callable[[Case], bool] = lambda _: False,
     ) -> None:
-        self.bench, self.case, self.row = bench, case, row
-        self._first, self._gist, self._deadline = case, symptom.gist, deadline
-        self._forbidden = CAUSES.keys() - case.features - {"negative"}
-        if "base_dilation" in case.features:  # a hole at the edge of a window becomes padding
+        self._bench, self._deadline, self._avoided = bench, deadline, avoided
+        self._first = self._smallest = failure
+        features = failure.case.features
+        self._forbidden = CAUSES.keys() - features - {"negative"}
+        if "base_dilation" in features:  # a hole at the edge of a window becomes padding
             self._forbidden -= {"padding"}
-        if "vjp" in case.features:  # the window of a sum's gradient has any of these
+        if "vjp" in features:  # the window of a sum's gradient has any of these
             self._forbidden -= {"padding", "negative_padding", "stride", "base_dilation"}
-        self._simplicity = simplicity(case)
+        self._simplicity = simplicity(failure.case)
         self._tried: set[tuple[str, Form]] = set()
 
-    @property
-    def out_of_time(self) -> bool:
-        return time.monotonic() > self._deadline
+    def shrink_op(self) -> Failure:
+        """Much quicker than `shrink`, as it keeps to the data that the case has."""
+        is_written = isinstance(self._first.case.op, WrittenOp)
+        while self._exhaust_each([moves.smaller_written_op] if is_written else STRUCTURAL_MOVES):
+            pass
+        return self._smallest
 
-    def shrink(self) -> None:
-        if isinstance(self.case.op, WrittenOp):
-            self._exhaust(moves.smaller_written_op)
-            return
-        while not self.out_of_time:
-            if self._exhaust_each(_STRUCTURAL):
-                continue
+    def shrink(self) -> Failure:
+        while not isinstance(self.shrink_op().case.op, WrittenOp):
             # A simpler op may need other data to show the fault.
-            if self._exhaust_each(map(self._refilled, _STRUCTURAL)):
+            if self._exhaust_each(map(self._refilled, STRUCTURAL_MOVES)):
                 continue
-            if not self._exhaust_each([moves.plainer_data, moves.commoner_type]):
-                return
-
-    def shed(self, features: Set[str]) -> bool:
-        """Shrink only until the case has none of the features, and say whether it got there."""
-        if isinstance(self.case.op, WrittenOp):  # no move could change its features
-            return not self.case.features & features
-        for move in (
-            *_SURROUNDINGS,
-            moves.plainer_attributes,
-            moves.plainer_form,
-            moves.fewer_operands,
-        ):
-            self._exhaust(move, until=lambda: not self.case.features & features)
-        if self.case.features & features:
-            self.shrink()
-        return not self.case.features & features
+            if not self._exhaust(data_moves.plainer_data):
+                break
+        return self._smallest
 
     def _refilled(self, move: moves.Move) -> moves.Move:
-        first = self._first.data[0]
+        first = self._first.case.data[0]
         patterns = dict.fromkeys(
             ["count", "negative", first if isinstance(first, str) else "random"]
         )
@@ -151,40 +129,43 @@ class Shrinker:
         improvements = [self._exhaust(move) for move in stage]
         return any(improvements)
 
-    def _exhaust(self, move: moves.Move, until: Callable[[], bool] = lambda: False) -> bool:
-        improved = False
-        while not (self.out_of_time or until()):
-            for candidate in move(self.case, None if self.row.at_shape else self.row.index):
-                if self.out_of_time:
-                    break
-                if candidate and self._adopt(candidate):
-                    improved = True
-                    break
-            else:
+    def _exhaust(self, move: moves.Move) -> bool:
+        before = self._smallest
+        while self._improve(move):
+            pass
+        return self._smallest is not before
+
+    def _improve(self, move: moves.Move) -> bool:
+        case, row = self._smallest.case, self._smallest.row
+        for candidate in move(case, None if row.at_shape else row.index):
+            if time.monotonic() > self._deadline:
                 break
-        return improved
+            if candidate and self._adopt(candidate):
+                return True
+        return False
 
     def _adopt(self, candidate: Case) -> bool:
+        if size_of(candidate) > size_of(self._smallest.case):
+            return False
         key = candidate.id, candidate.op.form
-        if size_of(candidate) > size_of(self.case) or key in self._tried:
+        if key in self._tried or self._bench.lane.backend.limit_on(candidate.op):
             return False
         self._tried.add(key)
         rank = simplicity(candidate)
         if rank >= self._simplicity or candidate.features & self._forbidden:
             return False
-        row = self.bench.row(candidate)
-        if self._gist not in [symptom.gist for symptom in self.bench.new_symptoms(candidate, row)]:
+        if self._avoided(candidate):
             return False
-        dtypes = [operand.dtype for operand in self.case.layer.operands]
-        retyped = candidate.layer.operands[0].dtype not in dtypes
-        if retyped and not _same_number(row.actual, self.row.actual):
-            return False  # another type has other kernels, and they may have other faults
-        self.case, self.row, self._simplicity = candidate, row, rank
-        return True
+        row = self._bench.row(candidate)
+        if symptom := self._same_fault(candidate, row):
+            self._smallest, self._simplicity = Failure(candidate, row, symptom), rank
+        return symptom is not None
 
-
-def _same_number(left: str, right: str) -> bool:
-    def plain(text: str) -> str:
-        return {"true": "1", "false": "0"}.get(text, text.removesuffix("+0.0j").removesuffix(".0"))
-
-    return plain(left) == plain(right)
+    def _same_fault(self, candidate: Case, row: Row) -> Symptom | None:
+        case, symptom = self._smallest.case, self._smallest.symptom
+        manners = [symptom.manner]
+        is_odd = symptom.broad_kind in (Kind.NAN, Kind.ZERO_SIGN)
+        if is_odd and candidate.features & DATA.keys() <= case.features:
+            manners.insert(0, symptom.manner._replace(kind=Kind.VALUE))
+        seen = self._bench.new_symptoms(candidate, row)
+        return next((one for manner in manners for one in seen if one.manner == manner), None)

@@ -37,9 +37,9 @@ class Symptom(NamedTuple):
         return Gist(self.status, self.broad_kind, self.stage, self.signal, message)
 
     @property
-    def family(self) -> Gist:
-        """What failures with one cause share: a misplaced element may be a NaN or a zero."""
-        return self.gist._replace(kind=Kind.VALUE) if self.expected else self.gist
+    def manner(self) -> Gist:
+        """The gist, but for this: misread geometry gives wrong values, or else a wrong shape."""
+        return self.gist._replace(kind=Kind.VALUE) if self.kind == Kind.SHAPE else self.gist
 
 
 def gist_of(message: str) -> str:

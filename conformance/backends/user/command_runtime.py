@@ -7,13 +7,13 @@ import shutil
 import subprocess
 import tempfile
 import threading
-from collections import deque
 from pathlib import Path
 from typing import Any
 
 import ml_dtypes
 import numpy as np
 
+from conformance.backends.last_words import LastWords
 from conformance.backends.worker_side import Arrays, BadResultError, Run, die_like_child
 
 UNSUPPORTED = 77
@@ -29,12 +29,12 @@ def start(command: list[str], folder: str, env: dict[str, str], version: str, **
 
 def _call(words: list[str], folder: str, env: dict[str, str]) -> None:
     reader, writer = os.pipe()
-    last_chunks: deque[bytes] = deque(maxlen=2)
+    last_words = LastWords()
 
     def drain() -> None:
         with open(reader, "rb") as output:
-            while chunk := output.read1(900):
-                last_chunks.append(chunk)
+            while chunk := output.read1():
+                last_words.add(chunk)
 
     # A server that the command leaves running holds the pipe open, so its end cannot be awaited.
     draining = threading.Thread(target=drain, daemon=True)
@@ -45,11 +45,10 @@ def _call(words: list[str], folder: str, env: dict[str, str]) -> None:
     if not process.returncode:
         return
     draining.join(_LAST_WORDS_SECONDS)
-    tail = b"".join(last_chunks.copy()).decode(errors="replace")
     if process.returncode < 0:
-        die_like_child(-process.returncode, tail)
+        die_like_child(-process.returncode, str(last_words))
     error = NotImplementedError if process.returncode == UNSUPPORTED else RuntimeError
-    raise error(f"exit status {process.returncode}: {tail}")
+    raise error(f"exit status {process.returncode}: {last_words}")
 
 
 def load(

@@ -12,7 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from conformance.backends.user.guarded import guarded_copy
+from conformance.backends.user.guarded import LIBC, guarded_copy
+from conformance.backends.user.watched import Watch
 from conformance.backends.worker_side import Arrays, BadResultError, Run, main_of
 
 KEYWORDS = {
@@ -50,7 +51,7 @@ def _misfit(kernel: Any, keywords: tuple[str, ...]) -> str:
     return ""
 
 
-def start(path: str, name: str, takes: str, version: str) -> str:
+def start(path: str, name: str, takes: str, version: str, **_: Any) -> str:
     if not callable(kernel := getattr(_module(path), name, None)):
         raise LookupError(f"{path} has no function {name!r}")
     if cause := _misfit(kernel, KEYWORDS[takes]):
@@ -60,8 +61,21 @@ def start(path: str, name: str, takes: str, version: str) -> str:
     return version or str(getattr(_module(path), "__version__", ""))
 
 
-def load(program: str, arguments: Arrays, path: str, name: str, **_: Any) -> Run:
+def load(
+    program: str, arguments: Arrays, path: str, name: str, may_overread: bool = False, **_: Any
+) -> Run:
     main, kernel = main_of(program), getattr(_module(path), name)
+    # AddressSanitizer watches memory to the byte, and says which line is at fault.
+    is_sanitized = hasattr(LIBC, "__asan_init")
+
+    def watched_kernel(**op: Any) -> Any:
+        with Watch() as watch:
+            results = kernel(**op)
+        if overrun := watch.overrun():
+            raise BadResultError(
+                f"the function wrote past the end of an array (by {overrun} bytes)"
+            )
+        return results
 
     def checked_kernel(**op: Any) -> Any:
         lists = [key for key in ("inputs", "inits") if key in op]
@@ -69,14 +83,15 @@ def load(program: str, arguments: Arrays, path: str, name: str, **_: Any) -> Run
         if not lists:
             given["x"] = op["x"]
         before = {label: array.tobytes() for label, array in given.items()}
-        results = kernel(**op)
+        results = (kernel if is_sanitized else watched_kernel)(**op)
         for label, array in given.items():
             if array.tobytes() != before[label]:
                 raise BadResultError(f"the function overwrote its caller's {label}")
         return results
 
     def run(arguments: Arrays) -> Arrays:
-        results = main(checked_kernel, *map(guarded_copy, arguments))
+        copies = [x.copy() if is_sanitized else guarded_copy(x, may_overread) for x in arguments]
+        results = main(checked_kernel, *copies)
         return list(map(np.asarray, results if isinstance(results, (list, tuple)) else [results]))
 
     return run

@@ -32,7 +32,6 @@ def function_route(
         generator=pool_call.BY_LAYOUT[layout] if layout else function_source.CALL,
         runtime="user.function_runtime",
         options={"path": str(file), "name": function, "takes": takes, "version": version},
-        probed=True,
     )
 
 

@@ -1,0 +1,159 @@
+"""Finding out by trial what a shrunk case needs in order to fail.
+
+A need is stated only if a case without it ran and passed. So what a backend merely cannot do
+without, such as a layout or a type, is never called the cause of its fault.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+from conformance.spec.differences import Kind
+from conformance.spec.dtypes import DTYPES
+from conformance.spec.features import DATA, MEASURES
+from conformance.spec.mean import can_average
+from conformance.spec.reducers import REDUCERS
+from conformance.spec.window import Axis
+from conformance.suite.case import Case
+from conformance.triage.causes import CAUSES
+from conformance.triage.moves import if_valid, resized, retyped
+from conformance.triage.shrink import STRUCTURAL_MOVES, size_of
+from conformance.triage.trials import Trials
+from conformance.triage.trigger import Need
+
+_FAMILIES = ("float", "integer", "complex")
+_CONTROLS = 24  # simpler cases that are tried for one need; a narrow kernel declines most
+
+
+class _Number(NamedTuple):
+    ordinary: int  # up to here, a value is no more than what any fault needs
+    at_least: str
+    field: str = ""  # of an axis, if one exact value can have a path of its own
+
+
+_NUMBERS = {
+    "rank": _Number(1, "rank {:,} or more"),
+    "window_size": _Number(3, "a window of {:,} elements or more", "window"),
+    "stride": _Number(2, "a stride of {:,} or more", "stride"),
+    "padding": _Number(3, "padding of {:,} or more"),
+    "base_dilation": _Number(3, "a base dilation of {:,} or more"),
+    "window_dilation": _Number(3, "a window dilation of {:,} or more"),
+}
+
+
+def _passes_without(trials: Trials, case: Case, lacks_it: Callable[[Case], bool]) -> bool:
+    simpler = (
+        candidate
+        for move in STRUCTURAL_MOVES
+        for candidate in move(case, None)
+        if candidate and size_of(candidate) < size_of(case) and lacks_it(candidate)
+    )
+    return any(map(trials.passes, islice(simpler, _CONTROLS)))
+
+
+def feature_needs(trials: Trials, case: Case) -> list[Need]:
+    """Features of the op and of its data, and numbers of the op other than its sizes."""
+    numbers = {need.topic: need for need in _number_needs(trials, case)}
+
+    def is_needed(name: str) -> bool:
+        if name in DATA:  # shrinking has run the same op on data without it
+            return True
+        return _passes_without(trials, case, lambda other: name not in other.features)
+
+    names = [name for name in CAUSES if name in case.features and name not in numbers]
+    return [
+        *(Need(name, name, CAUSES[name]) for name in filter(is_needed, names)),
+        *numbers.values(),
+    ]
+
+
+def _number_needs(trials: Trials, case: Case) -> Iterator[Need]:
+    for name, number in _NUMBERS.items():
+        if need := _number_need(trials, case, name, number):
+            yield need
+
+
+def _number_need(trials: Trials, case: Case, name: str, number: _Number) -> Need | None:
+    measure = MEASURES[name]
+    value = measure(case.layer)
+    is_fast_path = bool(number.field) and 1 < value <= 25 and case.layer.window.rank > 2
+    if value <= number.ordinary and not is_fast_path:
+        return None
+    if not _passes_without(trials, case, lambda other: measure(other.layer) < value):
+        return None
+    if is_fast_path and all(trials.passes(_raised(case, number.field, by)) for by in (1, 2)):
+        window = "x".join(str(a.window) for a in case.layer.window.moving_axes.values())
+        words = f"a window of {window}" if name == "window_size" else f"a stride of {value}"
+        return Need(name, f"{name} == {value}", words)
+    if value <= number.ordinary:
+        return None
+    return Need(name, f"{name} >= {value}", number.at_least.format(value))
+
+
+def _raised(case: Case, field: str, by: int) -> Case | None:
+    """With more of it along each axis that has some, and as many windows as before."""
+
+    def raised(axis: Axis) -> Axis:
+        if getattr(axis, field) == 1:
+            return axis
+        grown = axis._replace(**{field: getattr(axis, field) + by})
+        more = grown.span - axis.span + max(0, axis.windows - 1) * (grown.stride - axis.stride)
+        return grown._replace(size=axis.size + more)
+
+    return resized(case, list(map(raised, case.layer.window.axes)))
+
+
+def type_and_reducer_needs(trials: Trials, case: Case) -> list[Need]:
+    layer = case.layer
+    dtype, reducer = layer.operands[0].dtype, layer.operands[0].reducer
+    other_types = {
+        name: if_valid(retyped, case, other, reducer)
+        for name, other in DTYPES.items()
+        if other.family in reducer.families and (can_average(other) or not layer.mean)
+    }
+    other_reducers = {
+        name: if_valid(retyped, case, dtype, other)
+        for name, other in REDUCERS.items()
+        if dtype.family in other.families
+        and (other.is_joint, other.indexed) == (reducer.is_joint, reducer.indexed)
+    }
+    failing = {"type": _by_family(_failing(trials, dtype.name, other_types))}
+    if not layer.mean:
+        failing["reducer"] = _failing(trials, reducer.name, other_reducers)
+    return [
+        Need(topic, " or ".join(names), "/".join(names))
+        for topic, names in failing.items()
+        if names
+    ]
+
+
+def _failing(trials: Trials, original: str, variants: Mapping[str, Case | None]) -> list[str]:
+    """The names of the variants that fail. None if no variant passes, as none is needed then."""
+    outcomes = {
+        name: name == original or _fails_with_some_init(trials, variant)
+        for name, variant in variants.items()
+    }
+    # With two values only, bool hides many a fault that it has.
+    some_pass = any(fails is False for name, fails in outcomes.items() if name != "bool")
+    return [name for name, fails in outcomes.items() if fails] if some_pass else []
+
+
+def _fails_with_some_init(trials: Trials, case: Case | None) -> bool | None:
+    """Like the data, init may hide a fault: zeros in the padding change no sum from zero."""
+    fails = trials.fails(case)
+    if case is None or fails is not False or case.layer.mean or case.layer.has_custom_init:
+        return fails
+    first, *others = case.layer.operands
+    other = replace(case, op=case.layer.with_operands([first.with_init(3), *others]))
+    if not trials.fails(other, refill=False):
+        return False
+    return trials.bench.row(other).kind != Kind.INIT
+
+
+def _by_family(names: list[str]) -> list[str]:
+    for family in _FAMILIES:
+        members = [name for name, dtype in DTYPES.items() if dtype.family == family]
+        if set(names) >= set(members):
+            names = [family, *(name for name in names if name not in members)]
+    return names

@@ -1,0 +1,6 @@
+backend:
+  name: c-pool
+  function: adapter.py:pool
+  takes: pool
+  layout: NHWC
+  files: [libpool.so]
