@@ -6,12 +6,15 @@ also looks at the reducer and at how long the window is.
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from conformance.spec.dtypes import Array
 from conformance.spec.layer import Layer, TensorType
+
+_MOST_REMEMBERED = 200_000  # elements
 
 
 def _terms_in_a_window(layer: Layer) -> int:
@@ -196,6 +199,12 @@ PATTERNS: dict[str, _Pattern] = {
 
 def generate(pattern: str, layer: Layer, operand: int, wanted: TensorType, seed: int) -> Array:
     """An operand's input, or its tangent or cotangent."""
+    if math.prod(wanted.shape) > _MOST_REMEMBERED:
+        return _generate(pattern, layer, operand, wanted, seed)
+    return _remembered(pattern, layer, operand, wanted, seed).copy()
+
+
+def _generate(pattern: str, layer: Layer, operand: int, wanted: TensorType, seed: int) -> Array:
     draw = _Draw(layer, operand, wanted, seed)
     values = PATTERNS[pattern](draw)
     if draw.dtype.family == "bool":
@@ -207,3 +216,7 @@ def generate(pattern: str, layer: Layer, operand: int, wanted: TensorType, seed:
     if draw.dtype.family == "complex" and not real_only:
         array.imag = PATTERNS[pattern](draw)
     return array.reshape(wanted.shape)
+
+
+# A case's data is asked for several times in a row: to run it, to judge it, and for its features.
+_remembered = lru_cache(maxsize=64)(_generate)
