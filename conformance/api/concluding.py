@@ -1,6 +1,7 @@
 """The end of a run: comparing it with its baseline, and writing its reports."""
 
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 from conformance.errors import InputError
@@ -11,8 +12,16 @@ from conformance.triage.diff import Comparison
 _RUNS_IN_THE_TREND = 60
 
 
+def _is_yet_to_come(baseline: str | Path) -> bool:
+    """As on a first night. A folder that holds other things is more likely a mistake."""
+    path = Path(baseline)
+    return not path.exists() or (path.is_dir() and not any(path.iterdir()))
+
+
 def check_baseline(path: str | Path) -> None:
     """A baseline that is damaged is better known before the run, and could hide a regression."""
+    if _is_yet_to_come(path):
+        return
     baseline = RunFolder(path)
     info, rows = baseline.info(), sum(1 for _ in baseline.rows())
     if rows < info.rows and not info.interruption:
@@ -22,9 +31,19 @@ def check_baseline(path: str | Path) -> None:
 def conclude(folder: RunFolder, baseline: str | Path | None) -> Overview:
     from conformance.report.files import write_reports  # pandas is slow to import
 
-    if baseline:
+    if baseline and _is_yet_to_come(baseline):
+        _note_missing(folder, baseline)
+    elif baseline:
         _compare(folder, RunFolder(baseline))
     return write_reports(folder)
+
+
+def _note_missing(folder: RunFolder, baseline: str | Path) -> None:
+    """With a baseline among its settings and no changes, a run's outcome says so too."""
+    info = folder.info()
+    info.settings = replace(info.settings, baseline=str(Path(baseline).absolute()))
+    folder.save_info(info)
+    warnings.warn(f"there is no baseline at {baseline}, so nothing was compared", stacklevel=1)
 
 
 def _compare(folder: RunFolder, baseline: RunFolder) -> None:
