@@ -1,6 +1,7 @@
 """The nightly matrix: the corpus and a date-seeded fuzz on many releases."""
 
 import re
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -9,7 +10,7 @@ from pathlib import Path
 from conformance.api import execution
 from conformance.api.recording import Progress
 from conformance.api.sources import Query
-from conformance.backends.choose import resolve
+from conformance.backends.choose import expanded, resolve
 from conformance.errors import InputError, unknown
 from conformance.records.folder import RunFolder
 from conformance.records.settings import Settings
@@ -33,21 +34,23 @@ class Matrix:
         return [spec for cell in cells or self.cells for spec in self.cells[cell]]
 
 
-def _spec(node: Node, folder: Path, release: str) -> str:
-    """What `-b` would be given. A file's path counts from the matrix's folder."""
-    spec = node.text("a backend").strip()
-    head, comma, settings = spec.partition(",")
-    if re.search(r"\.(py:\w+|ya?ml)$", head, re.IGNORECASE):
-        if release:
-            raise node.error("your own backend has no `releases`; give it an entry without them")
-        spec = str(folder / Path(spec).expanduser())
-    elif release:
-        spec = f"{head}=={release}{comma}{settings}"
+def _specs(node: Node, folder: Path, release: Node | None) -> list[str]:
+    """What `-b` would be given. Paths count from the matrix's folder."""
+    settings = f",folder={folder.absolute()}"
+    specs = [spec + settings for spec in expanded(node.text("a backend").strip())]
+    _check_specs(node, specs, settings)
+    if release:
+        specs = [f"{spec},release={release.text('a release').strip()}" for spec in specs]
+        _check_specs(release, specs, settings)
+    return specs
+
+
+def _check_specs(blamed: Node, specs: list[str], our_settings: str) -> None:
     try:
-        resolve(spec)
+        for spec in specs:
+            resolve(spec)
     except InputError as error:
-        raise node.error(str(error)) from None
-    return spec
+        raise blamed.error(str(error).replace(our_settings, "")) from None
 
 
 def _backend_nodes(node: Node) -> list[Node]:
@@ -69,12 +72,14 @@ def read_matrix(path: Path) -> Matrix:
         nodes = entry.fields(name, ("backends", "releases"))
         if "backends" not in nodes:
             raise entry.error(f"{name} needs `backends`")
-        listed = nodes["releases"].one_or_more("releases") if "releases" in nodes else []
-        for release in [node.text("a release").strip().lower() for node in listed] or [""]:
-            specs = [
-                _spec(node, path.parent, release) for node in _backend_nodes(nodes["backends"])
-            ]
-            cells[f"{name}=={release}" if release else name] = specs
+        releases: Sequence[Node | None] = [None]
+        if "releases" in nodes:
+            releases = nodes["releases"].one_or_more("releases")
+        backends = _backend_nodes(nodes["backends"])
+        for release in releases:
+            specs = [spec for node in backends for spec in _specs(node, path.parent, release)]
+            chosen = resolve(specs[0]).choice.release
+            cells[f"{name}=={chosen.text}" if release and chosen else name] = specs
     if not cells:
         raise fields["matrix"].error("the matrix is empty")
     count = fields.get("fuzz_count", Node("1000", str(path)))
@@ -83,7 +88,7 @@ def read_matrix(path: Path) -> Matrix:
 
     def paths(key: str) -> list[Path]:
         nodes = fields[key].one_or_more(key) if key in fields else []
-        return [path.parent / node.text("a path") for node in nodes]
+        return [path.parent / Path(node.text("a path")).expanduser() for node in nodes]
 
     return Matrix(
         cells, int(count.value), paths("cases") or None, list(map(str, paths("known_issues")))
@@ -97,7 +102,10 @@ def last_night(history: Path) -> str | None:
         info = RunFolder(file.parent).info()
         if not info.interruption and not info.is_lone_shard:
             finished.append((info.started, str(file.parent)))
-    return max(finished)[1] if finished else None
+    if not finished:
+        warnings.warn(f"{history} holds no finished night, so nothing is compared", stacklevel=1)
+        return None
+    return max(finished)[1]
 
 
 def run_matrix(
@@ -111,10 +119,12 @@ def run_matrix(
 ) -> Overview:
     """Run the given cells, or all of them, against the last night in `history`."""
     backends = matrix.backends(cells)
+    targets = {resolve(spec).target for spec in backends}
+    in_matrix = dict.fromkeys(resolve(spec).target for spec in matrix.backends())
     settings = replace(
         settings,
         backends=backends,
-        other_cells=[resolve(spec).target for spec in matrix.backends() if spec not in backends],
+        other_cells=[target for target in in_matrix if target not in targets],
         known_issues=[*settings.known_issues, *matrix.known_issues],
         baseline=last_night(history),
         fuzz_seed=int(f"{datetime.now(UTC):%Y%m%d}") if seed is None else seed,

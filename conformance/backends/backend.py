@@ -3,11 +3,14 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+from packaging.requirements import Requirement
+
+from conformance.backends.release import Release
 from conformance.backends.route import Options, Route
 from conformance.generators.program import Program, Unsupported
 from conformance.spec.conditions import Condition, first_reason
@@ -18,9 +21,9 @@ from conformance.spec.op import Op, valid_layer
 class Choice:
     """What follows `-b`, besides the route's name."""
 
-    spec: str = ""  # the text that makes this choice from any folder
+    spec: str = ""  # the text that makes this choice from any folder; it holds no password
     options: Options = field(default_factory=dict)  # those that differ from the route's
-    release: str = ""
+    release: Release | None = None
     python: str = ""  # an interpreter that has the framework
     digest: str = ""  # of the user's files
     name: str = ""  # in results, in place of the route's name and options
@@ -50,7 +53,7 @@ class Backend:
     def target(self) -> str:
         """Tells apart the backends of one run, such as `jax==0.10.1`."""
         if self.choice.release:
-            return f"{self.name}=={self.choice.release}"
+            return f"{self.name}=={self.choice.release.text}"
         is_ambiguous = self.choice.python and not self.choice.name
         return f"{self.name}@{self.choice.python}" if is_ambiguous else self.name
 
@@ -62,6 +65,14 @@ class Backend:
     @property
     def options(self) -> Options:
         return {**self.route.options, **self.choice.options}
+
+    def requirements(self, pins: Sequence[Requirement] = ()) -> list[str]:
+        """What it needs besides NumPy and ml_dtypes. With no pins, any release will do."""
+        installation = self.route.installation
+        if not installation:
+            return list(map(str, pins))
+        platform = str(self.options.get("platform", "cpu"))
+        return installation.requirements(pins or [Requirement(installation.distribution)], platform)
 
     @cached_property
     def limits(self) -> dict[str, str]:
@@ -101,8 +112,10 @@ def _holds(condition: str, op: Op) -> bool:
     return bool(condition) and Condition(condition).holds_for_op(op)
 
 
-def find_interpreter(path: str) -> str:
-    if not (found := shutil.which(os.path.expanduser(path))):
+def find_interpreter(path: str, folder: Path = Path()) -> str:
+    """A bare name is looked for on PATH, and a relative path counts from the folder."""
+    command = os.path.join(folder, os.path.expanduser(path)) if "/" in path else path
+    if not (found := shutil.which(command)):
         raise ValueError(f"python={path}: no such interpreter")
     return os.path.abspath(found)  # not resolved, which would leave its virtual environment
 

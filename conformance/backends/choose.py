@@ -5,10 +5,9 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from packaging.version import InvalidVersion, Version
-
 from conformance.backends.backend import Backend, Choice, digest_of, find_interpreter
 from conformance.backends.catalogue import DEFAULT, ROUTES
+from conformance.backends.release import parse_release, without_passwords
 from conformance.backends.user.backend_file import read_backend
 from conformance.backends.user.routes import function_route
 from conformance.errors import InputError, unknown
@@ -18,12 +17,15 @@ _ENV = "env."
 # A path or a list of flags may hold a comma, so only one in front of `key=` starts a setting.
 _NEXT_SETTING = re.compile(r",(?=[\w.]+=)")
 _FUNCTION = re.compile(r"(.+\.py):(\w+)", re.DOTALL)
+_NAME_AND_REST = re.compile(r"([\w-]*)(\s*)(.*)", re.DOTALL)
+# Every backend takes these. Its relative paths count from `folder`.
+_SHARED = ("name", "release", "folder")
 
 
 def choose(specs: Iterable[str]) -> list[Backend]:
     chosen: dict[str, Backend] = {}
     for spec in list(specs) or DEFAULT:
-        for backend in map(resolve, ROUTES if spec == "all" else [spec]):
+        for backend in map(resolve, expanded(spec)):
             first = chosen.setdefault(backend.target, backend)
             if first.choice.spec != backend.choice.spec:
                 both = f"{first.choice.spec} and {backend.choice.spec}"
@@ -31,22 +33,46 @@ def choose(specs: Iterable[str]) -> list[Backend]:
     return list(chosen.values())
 
 
+def expanded(spec: str) -> list[str]:
+    return list(ROUTES) if spec == "all" else [spec]
+
+
 def resolve(spec: str) -> Backend:
     head, *written = _NEXT_SETTING.split(spec)
     settings = dict(setting.split("=", 1) for setting in written)
+    folder = Path(settings.get("folder", "")).expanduser().absolute()
     try:
         if match := _FUNCTION.fullmatch(head):
-            backend = _function(Path(match[1]), match[2], settings)
+            backend = _function(folder, Path(match[1]), match[2], settings)
         elif head.lower().endswith((".yaml", ".yml")):
-            _check(settings, ["name"], takes_env=False)
-            backend = read_backend(Path(head))
+            _check(settings, _SHARED, takes_env=False)
+            backend = read_backend(Path(settings.get("folder", "")) / Path(head).expanduser())
         elif head.endswith(".py"):
             raise InputError(f"name the function too: -b {head}:my_kernel")
         else:
-            backend = _built_in(head, settings)
+            backend = _built_in(folder, head, settings)
+        if "release" in settings:
+            backend = _with_release(backend, settings["release"], folder)
     except ValueError as error:
-        raise InputError(f"{spec}: {error}") from None
+        raise InputError(without_passwords(f"{spec}: {error}")) from None
     return _with_shared_settings(backend, settings)
+
+
+def _with_release(backend: Backend, text: str, folder: Path) -> Backend:
+    choice, installation = backend.choice, backend.route.installation
+    if choice.release:
+        raise ValueError("it has a release already")
+    if choice.python:
+        raise ValueError("give a release or an interpreter, not both")
+    release = parse_release(text, installation.distribution if installation else "", folder)
+    if installation:
+        name, comma, options = choice.spec.partition(",")
+        spec = f"{name}=={release.text}{comma}{options}"
+    else:
+        spec = f"{choice.spec},release={release.text}"
+    if release.has_relative_path:  # it stays relative, so that the target is the same anywhere
+        spec += f",folder={folder}"
+    return Backend(backend.route, replace(choice, spec=spec, release=release))
 
 
 def _check(settings: dict[str, str], known: Collection[str], takes_env: bool = True) -> None:
@@ -75,42 +101,42 @@ def _with_shared_settings(backend: Backend, settings: dict[str, str]) -> Backend
     return Backend(route, choice)
 
 
-def _built_in(head: str, settings: dict[str, str]) -> Backend:
-    head, _, stray = head.partition(",")
-    name, pinned, release = (word.strip() for word in head.lower().partition("=="))
-    if name not in ROUTES:
-        raise InputError(unknown("backend", name, [*ROUTES, "all"]))
-    if pinned and release != "latest":
-        try:
-            Version(release)
-        except InvalidVersion:
-            raise ValueError(f"{release!r} is not a version or `latest`") from None
-    route = ROUTES[name]
+def _built_in(folder: Path, head: str, settings: dict[str, str]) -> Backend:
+    name, space, rest = _NAME_AND_REST.findall(head.strip())[0]
+    has_release = rest.startswith(("==", "[", "@", "<", ">", "~=", "!="))
+    if name.lower() not in ROUTES or (rest and not has_release and not rest.startswith(",")):
+        word = without_passwords(head.partition(",")[0].partition("==")[0].strip().lower())
+        raise InputError(unknown("backend", word, [*ROUTES, "all"]))
+    route = ROUTES[name.lower()]
+    assert route.installation
     defaults = {key: value for key, value in route.options.items() if isinstance(value, str)}
-    _check({stray: ""} if stray else settings, ["python", "name", *defaults])
-    python = find_interpreter(settings["python"]) if "python" in settings else ""
-    if python and release:
-        raise ValueError("give a release or an interpreter, not both")
+    stray = rest[1:] if rest.startswith(",") else ""
+    _check({stray: ""} if stray else settings, ["python", *_SHARED, *defaults])
+    python = find_interpreter(settings["python"], folder) if "python" in settings else ""
     options = {key: text for key, text in settings.items() if text != defaults.get(key, text)}
     for key, value in options.items():
         if defaults[key] in _SWITCH and value not in _SWITCH:
             raise ValueError(f"{key} needs on or off")
-    words = [name + pinned + release, *(f"{key}={value}" for key, value in options.items())]
+    words = [route.name, *(f"{key}={value}" for key, value in options.items())]
     if python:
         words.append(f"python={python}")
-    choice = Choice(spec=",".join(words), options=options, release=release, python=python)
-    return Backend(route, choice)
+    backend = Backend(route, Choice(spec=",".join(words), options=options, python=python))
+    if not has_release:
+        return backend
+    # `jax[cuda12]==0.10.2` and `tflite>=2.21` are requirements of the backend's distribution.
+    release = rest[2:] if rest.startswith("==") else route.installation.distribution + space + rest
+    return _with_release(backend, release, folder)
 
 
-def _function(file: Path, function: str, settings: dict[str, str]) -> Backend:
-    _check(settings, ["python", "name", "takes", "layout"])
-    path = file.expanduser().absolute()
+def _function(folder: Path, file: Path, function: str, settings: dict[str, str]) -> Backend:
+    _check(settings, ["python", *_SHARED, "takes", "layout"])
+    path = folder / file.expanduser()
     if not path.is_file():
         raise InputError(f"{file}: no such file")
     kept = {key: text for key, text in settings.items() if key in ("takes", "layout")}
     route = function_route(path, function, **kept)
     if "python" in settings:
-        kept["python"] = find_interpreter(settings["python"])
+        kept["python"] = find_interpreter(settings["python"], folder)
     spec = ",".join([f"{path}:{function}", *(f"{key}={value}" for key, value in kept.items())])
     choice = Choice(spec=spec, python=kept.get("python", ""), digest=digest_of([path]))
     return Backend(route, choice)

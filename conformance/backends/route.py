@@ -1,8 +1,11 @@
 """What a backend can do, and how its framework is installed."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from urllib.parse import unquote, urlparse
 
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name, parse_wheel_filename
 from packaging.version import Version
 
 from conformance.generators.program import Generator
@@ -11,22 +14,42 @@ from conformance.spec.differences import Kind
 Options = Mapping[str, object]
 
 
+def pinned_version(pin: Requirement) -> Version | None:
+    """That of `NAME==VERSION` or of a wheel. A source's address does not say."""
+    if pin.url:
+        file = unquote(urlparse(pin.url).path).rpartition("/")[2]
+        return parse_wheel_filename(file)[1] if file.endswith(".whl") else None
+    return next((Version(specifier.version) for specifier in pin.specifier), None)
+
+
 @dataclass(frozen=True)
 class Installation:
     distribution: str  # the one whose release `NAME==RELEASE` chooses
-    extras: str = ""  # such as [cpu]
+    extras: Mapping[str, str] = field(default_factory=dict)  # the one that each platform needs
     same_release: tuple[str, ...] = ()  # distributions that must have that release too
     companions: tuple[str, ...] = ()  # further requirements
     # For releases below a given one: pins that their own metadata lacks.
     pins_below: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
-    def requirements(self, release: str = "") -> list[str]:
-        pin = f"=={release}" if release else ""
-        pinned = [name + pin for name in (self.distribution + self.extras, *self.same_release)]
-        requirements = [*pinned, *self.companions]
-        for bound, pins in self.pins_below.items():
-            if release and Version(release) < Version(bound):
-                requirements += pins
+    def requirements(self, pins: Sequence[Requirement], platform: str) -> list[str]:
+        """The pins, each of one version or one file, and what the backend needs with them.
+
+        The distribution is not added to pins that lack it: they may hold it under another name,
+        such as tf-nightly, and the two would overwrite each other.
+        """
+        others = {str(canonicalize_name(pin.name)): pin for pin in pins}
+        if not (main := others.pop(self.distribution, None)):
+            return [*map(str, pins), *self.companions]
+        main, version = Requirement(str(main)), pinned_version(main)
+        if not main.extras and platform in self.extras:
+            main.extras = {self.extras[platform]}
+        same = f"=={version}" if version else ""
+        requirements = [str(main), *map(str, others.values())]
+        requirements += [name + same for name in self.same_release if name not in others]
+        requirements += self.companions
+        for bound, old_pins in self.pins_below.items():
+            if version and version < Version(bound):
+                requirements += old_pins
         return requirements
 
 

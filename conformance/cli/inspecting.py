@@ -1,6 +1,7 @@
 """The commands that list, write out and compare. Imports wait until a command needs them."""
 
 import json
+import re
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +11,9 @@ from typer import Argument, Exit, Option
 from conformance.cli import options
 from conformance.errors import counted, printable
 from conformance.records.settings import Settings
+
+# The commas in `jax[cuda12,k8s]>=0.10,<0.11` belong to it.
+_NEXT_RELEASE = re.compile(r",(?!\s*(?:[<>]|[=!~]=)|[^\[]*\])")
 
 
 def cases(
@@ -113,8 +117,15 @@ def diff(
 
 def bisect(
     path: Annotated[Path, Argument(help="A case file, such as a finding's minimal.yaml.")],
-    backend: Annotated[str, options.option("BACKEND", "A built-in backend.", "--backend", "-b")],
-    versions: Annotated[str, options.option("A,B,C", "Releases, separated by commas.")],
+    backend: Annotated[str, options.option("BACKEND", "Without a release.", "--backend", "-b")],
+    versions: Annotated[
+        str,
+        options.option(
+            "A,B,C",
+            "Releases, separated by commas: versions, or else wheels, URLs and other "
+            "requirements, oldest first.",
+        ),
+    ],
     name: options.Names = None,
     timeout: options.Timeout = Settings.timeout,
 ) -> None:
@@ -122,9 +133,8 @@ def bisect(
     from conformance.api import bisecting
     from conformance.cli.display import say
 
-    result = bisecting.bisect(
-        path, backend, versions.split(","), names=name or (), timeout=timeout, tell=say
-    )
+    releases = _NEXT_RELEASE.split(versions)
+    result = bisecting.bisect(path, backend, releases, names=name or (), timeout=timeout, tell=say)
     if result.skipped:
         say(f"not ruled out, as they could not be tried: {', '.join(result.skipped)}")
     if result.first_bad and not result.last_good:

@@ -28,6 +28,7 @@ Backends = Annotated[
     option(
         "BACKEND",
         "A name, `all`, NAME==RELEASE, NAME,python=PATH, FILE.py:FUNCTION or COMMAND.yaml. "
+        "A release is a version, `latest`, `nightly`, a wheel, a URL or any other requirement. "
         "Repeatable. `conformance backends` lists the names and the defaults.",
         "--backend",
         "-b",
@@ -41,7 +42,10 @@ Names = Annotated[
 Tags = Annotated[list[str] | None, option("TAG", "Only cases with this tag.", "--tag")]
 Where = Annotated[str, option("CONDITION", "Only cases that meet this, such as 'max, padding'.")]
 Timeout = Annotated[float, option("SECONDS", "Allowed for one compile or one call.")]
-Baseline = Annotated[str | None, option("DIR", "An earlier run's folder, to report what changed.")]
+Baseline = Annotated[
+    str | None,
+    option("DIR", "An earlier run's folder, to report what changed. If absent, a warning says so."),
+]
 Dims = Annotated[
     list[str] | None,
     option(

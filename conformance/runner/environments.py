@@ -2,92 +2,85 @@
 
 import hashlib
 import os
-import re
 import shutil
-import subprocess
-import sys
+from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from filelock import FileLock
-from packaging.version import Version
 from platformdirs import user_cache_path
-from uv import find_uv_bin
 
-from conformance.backends.route import Installation
+from conformance.backends.backend import Backend
+from conformance.backends.release import Release, without_passwords
+from conformance.backends.route import pinned_version
 from conformance.errors import StartError
+from conformance.runner.pinning import Pin, pins_of
 from conformance.runner.pip_config import PipConfig
-from conformance.runner.server import die_with_parent
+from conformance.runner.uv import Installer, pythons, uv
 
 # Building these from source would take hours. Old releases of jax itself have no wheel.
-_COMPILED = "numpy,scipy,ml_dtypes,jaxlib,apache-tvm,grpcio,h5py"
+_COMPILED = ("numpy", "scipy", "ml-dtypes", "jaxlib", "apache-tvm", "grpcio", "h5py")
 
 
-def interpreter(installation: Installation, release: str) -> str:
-    """The Python that has that release, installed first if need be."""
-    if release == "latest":
-        release = _newest(installation.distribution)
-    requirements = [*installation.requirements(release), "numpy", "ml_dtypes"]
+class Environment(NamedTuple):
+    python: str
+    build: str  # tells apart what the framework's version does not; empty if that says it all
+
+
+def prepare(backend: Backend, release: Release) -> Environment:
+    """The environment that has the release as it is today, installed first if need be."""
+    installation = backend.route.installation
+    distribution = installation.distribution if installation else ""
+    pins = pins_of(release, distribution)
+    requirements = [*backend.requirements([pin.requirement for pin in pins]), "numpy", "ml_dtypes"]
     recipe = " ".join([*requirements, *PipConfig().sources])
-    digest = hashlib.sha256(recipe.encode()).hexdigest()[:8]
+    for pin in pins:  # what counts is the build, wherever it lies
+        if pin.requirement.url and pin.content:
+            recipe = recipe.replace(pin.requirement.url, "")
+    digest = _short_digest([recipe, *(pin.content for pin in pins if pin.content)])
     cache = Path(
         os.environ.get("CONFORMANCE_CACHE") or user_cache_path("reduce-window-conformance")
     )
-    folder = cache.absolute() / f"{installation.distribution}-{release}-{digest}"
+    version = pinned_version(pins[0].requirement) or "source"
+    folder = cache.absolute() / f"{pins[0].name}-{version}-{digest}"
     cache.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{folder}.lock"):
         if not ((folder / "complete").exists() and (folder / "bin/python").exists()):
-            _install(folder, requirements)
+            _install(folder, release, pins, requirements)
             (folder / "complete").touch()
-    return str(folder / "bin/python")
+    return Environment(str(folder / "bin/python"), _build(pins, distribution))
 
 
-def _uv(*arguments: str | Path, stdin: str = "") -> subprocess.CompletedProcess[str]:
-    return subprocess.run(
-        [find_uv_bin(), "--quiet", "--color=never", *arguments],
-        env=dict(os.environ) | PipConfig().environment,
-        input=stdin,
-        capture_output=True,
-        text=True,
-        preexec_fn=die_with_parent,
-    )
+def _short_digest(texts: Iterable[str]) -> str:
+    return hashlib.sha256(without_passwords(" ".join(texts)).encode()).hexdigest()[:8]
 
 
-def _pythons() -> list[str]:
-    """This interpreter first; a release may need an older or a newer one."""
-    pyenv = Path(os.environ.get("PYENV_ROOT", "~/.pyenv")).expanduser()
-    found = [sys.executable]
-    ours = sys.version_info.minor
-    others = [minor for minor in range(9, 16) if minor != ours]
-    for minor in sorted(others, key=lambda minor: (abs(minor - ours), -minor)):  # nearest first
-        installed = [str(path) for path in pyenv.glob(f"versions/3.{minor}.*/bin/python")]
-        if not installed:
-            installed = _uv("python", "find", "--system", f"3.{minor}").stdout.splitlines()
-        found += installed[:1]
-    return found
+def _build(pins: list[Pin], distribution: str) -> str:
+    """It leaves out paths, since the shards of a run may have the same wheel in other folders."""
+    first, *others = pins
+    if not others and first.content:
+        return first.content[:8]
+    if not others and first.name == distribution:
+        return ""
+    return _short_digest(pin.content or str(pin.requirement) for pin in pins)
 
 
-def _newest(name: str) -> str:
-    releases, reason = [], ""
-    for python in _pythons():
-        options = ("--no-deps", "--no-header", "--only-binary=:all:", *PipConfig().arguments)
-        resolved = _uv("pip", "compile", "-", "--python", python, *options, stdin=name)
-        releases += re.findall(rf"^{name}==(\S+)", resolved.stdout, re.MULTILINE)
-        reason = reason or resolved.stderr
-    if not releases:
-        raise StartError(f"cannot find a release of {name}:\n{reason.strip()}")
-    return str(max(releases, key=Version))
-
-
-def _install(folder: Path, requirements: list[str]) -> None:
-    reasons = []
-    for python in _pythons():
+def _install(folder: Path, release: Release, pins: list[Pin], requirements: list[str]) -> None:
+    given = {pin.name for pin in pins if pin.requirement.url}
+    options = [f"--only-binary={name}" for name in _COMPILED if name not in given]
+    options += [f"--refresh-package={pin.name}" for pin in pins if pin.content]
+    if any(pin.is_prerelease_from_an_index for pin in pins):
+        options.append("--prerelease=allow")  # or a nightly jax would get the released jaxlib
+    options += ["--compile-bytecode", f"--python={folder}"]
+    installer, reasons = Installer(release.requirements), []
+    for python in pythons():
         shutil.rmtree(folder, ignore_errors=True)
-        result = _uv("venv", "--python", python, folder)
+        result = uv("venv", "--python", python, folder)
         if not result.returncode:
-            options = ("--python", folder, f"--only-binary={_COMPILED}", "--compile-bytecode")
-            result = _uv("pip", "install", *options, *PipConfig().arguments, *requirements)
+            result = installer.pip("install", "-r", "-", *options, requirements=requirements)
         if not result.returncode:
             return
         reasons.append(result.stderr.strip())
     shutil.rmtree(folder, ignore_errors=True)
-    raise StartError(f"cannot install {requirements[0]} with any Python here:\n{reasons[0]}")
+    wanted = release.text if release.requirements else pins[0].requirement
+    raise StartError(f"cannot install {wanted} with any Python here:\n{reasons[0]}")

@@ -37,8 +37,8 @@ class PipConfig:
         if variables["UV_KEYRING_PROVIDER"] != "subprocess":  # the only one that uv has
             del variables["UV_KEYRING_PROVIDER"]
         variables["UV_INSECURE_HOST"] = " ".join(variables["UV_INSECURE_HOST"].split())
-        variables["UV_FIND_LINKS"] = ",".join(self._locations("find-links"))
-        if extra := self._locations("extra-index-url"):
+        variables["UV_FIND_LINKS"] = ",".join(self.locations("find-links"))
+        if extra := self.locations("extra-index-url"):
             variables["UV_EXTRA_INDEX_URL"] = " ".join(extra)
             variables["UV_INDEX_STRATEGY"] = "unsafe-best-match"  # as pip chooses among indexes
         return {name: value for name, value in variables.items() if value}
@@ -49,7 +49,7 @@ class PipConfig:
         keys = ("index-url", "extra-index-url", "find-links")
         return [location for key in keys for location in self._options.get(key, "").split()]
 
-    def _locations(self, key: str) -> list[str]:
+    def locations(self, key: str) -> list[str]:
         """pip passes over a folder that does not exist, where uv would fail."""
 
         def exists(location: str) -> bool:

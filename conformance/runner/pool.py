@@ -1,9 +1,11 @@
 """Warm workers for every backend of a run."""
 
 import contextlib
+import os
 import sys
 import threading
 from collections.abc import Hashable, Iterator
+from typing import NamedTuple
 
 import psutil
 
@@ -16,13 +18,26 @@ _RETIRE_AT_BYTES = 1 << 30
 _RETIRE_AT_PROGRAMS = 1500
 
 
+class _Interpreter(NamedTuple):
+    python: str
+    build: str = ""
+
+    def full_version(self, version: str) -> str:
+        """With the build as its local part, by which `resume` and `merge` tell builds apart."""
+        if not self.build:
+            return version
+        if not version:
+            return f"build.{self.build}"
+        return f"{version}{'.' if '+' in version else '+'}{self.build}"
+
+
 class Pool:
     def __init__(self, slots: int, memory_gib: float | None) -> None:
         share = psutil.virtual_memory().total * 0.6 / min(slots, 4)
         self._memory_limit = int(memory_gib * 2**30 if memory_gib else share)
         self._most_idle = 2 * slots + 16
         self._lock = threading.RLock()
-        self._pythons: dict[str, str] = {}
+        self._interpreters: dict[Hashable, _Interpreter] = {}
         self._servers: dict[Hashable, Server] = {}
         self._replaced: list[Server] = []  # killed from outside, and perhaps still being asked
         self._idle: dict[Worker, str] = {}
@@ -41,10 +56,22 @@ class Pool:
             while self._idle:
                 self._idle.popitem()[0].close()
 
+    def _interpreter(self, backend: Backend) -> _Interpreter:
+        """A release is looked up once, so that a branch which moves cannot change within a run."""
+        release = backend.choice.release
+        if not release:
+            return _Interpreter(backend.choice.python or sys.executable)
+        from conformance.runner.environments import prepare  # slow to import
+
+        key = release, *backend.requirements()
+        if key not in self._interpreters:
+            self._interpreters.setdefault(key, _Interpreter(*prepare(backend, release)))
+        return self._interpreters[key]
+
     def _server(self, backend: Backend) -> Server:
-        if backend.choice.spec not in self._pythons:
-            self._pythons[backend.choice.spec] = _interpreter(backend)
-        python, env = self._pythons[backend.choice.spec], backend.choice.env
+        python, env = self._interpreter(backend).python, backend.choice.env
+        if backend.choice.release and not backend.built_in:  # a command may be one of its scripts
+            env = {"PATH": os.pathsep.join([os.path.dirname(python), *os.get_exec_path()]), **env}
         key = python, backend.route.runtime, frozenset(env.items())
         with self._lock:
             if self._closed:
@@ -57,9 +84,9 @@ class Pool:
         try:
             server.wait_until_ready()
         except StartError as error:
-            installation = backend.route.installation
-            requirements = installation.requirements() if installation else []
-            packages = " ".join(f"'{requirement}'" for requirement in requirements)
+            if backend.choice.release:
+                raise StartError(f"{error}\nDoes the release name all that it needs?") from None
+            packages = " ".join(f"'{requirement}'" for requirement in backend.requirements())
             remedy = f"{python} -m pip install numpy ml_dtypes {packages}"
             raise StartError(f"{error}\nTo install what it needs: {remedy}") from None
         return server
@@ -67,15 +94,14 @@ class Pool:
     def _new_worker(self, backend: Backend) -> Worker:
         worker = Worker(self._server(backend), self._memory_limit)
         try:
-            self.versions[backend.choice.spec] = worker.request(
-                START_TIMEOUT, "start", dict(backend.options)
-            )
+            version = worker.request(START_TIMEOUT, "start", dict(backend.options))
         except (RaisedError, DiedError) as error:
             worker.close()
             if isinstance(error, DiedError) and error.from_outside:
                 raise
             last_words = error.stderr if isinstance(error, DiedError) else ""
             raise StartError(f"{error} {last_words}".strip()) from None
+        self.versions[backend.choice.spec] = self._interpreter(backend).full_version(version)
         return worker
 
     @contextlib.contextmanager
@@ -102,12 +128,3 @@ class Pool:
                     oldest = next(iter(self._idle))
                     del self._idle[oldest]
                     oldest.close()
-
-
-def _interpreter(backend: Backend) -> str:
-    installation, choice = backend.route.installation, backend.choice
-    if not installation or not choice.release:
-        return choice.python or sys.executable
-    from conformance.runner.environments import interpreter  # slow to import
-
-    return interpreter(installation, choice.release)

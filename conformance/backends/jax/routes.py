@@ -5,7 +5,11 @@ from dataclasses import replace
 from conformance.backends.route import Installation, Route
 from conformance.generators import jax_source
 
-JAX = Installation("jax", extras="[cpu]", pins_below={"0.4.26": ("numpy<2", "scipy<1.13")})
+JAX = Installation(
+    "jax",
+    extras={"cpu": "cpu", "cuda": "cuda12", "tpu": "tpu"},
+    pins_below={"0.4.26": ("numpy<2", "scipy<1.13")},
+)
 LAX_LIMITS = {
     "bool_arithmetic": "lax.add and lax.mul refuse bool",
     "vjp, max or min, window_dilation": "JAX has no vjp of max or min under window dilation",
