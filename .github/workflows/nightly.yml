@@ -24,8 +24,8 @@ jobs:
       matrix:
         shard: [1, 2, 3, 4]
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
       - run: pip install nox uv
@@ -34,7 +34,7 @@ jobs:
         env:
           SHARD: ${{ matrix.shard }}
           SEED: ${{ needs.seed.outputs.date }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: shard-${{ matrix.shard }}
           path: shards/${{ matrix.shard }}
@@ -51,16 +51,16 @@ jobs:
       name: github-pages
       url: ${{ steps.pages.outputs.page_url }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.12"
       - run: pip install nox uv
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           pattern: shard-*
           path: shards
-      - uses: actions/cache/restore@v4
+      - uses: actions/cache/restore@v6
         with:
           path: reports/nightly
           key: nightly-${{ github.run_id }}-${{ github.run_attempt }}
@@ -72,21 +72,25 @@ jobs:
       - name: Write the summary, and keep a finished run as the next baseline
         run: |
           cat site/summary.md >> "$GITHUB_STEP_SUMMARY"
-          if jq -e '.interruption == ""' site/run.json; then
+          if [ ! -e site/changes.json ]; then
+            echo "::warning::There is no earlier night, so nothing was compared."
+            printf '\nThere is no earlier night, so nothing was compared.\n' >> "$GITHUB_STEP_SUMMARY"
+          fi
+          if python -c 'import json; exit(json.load(open("site/run.json"))["interruption"] != "")'; then
             rm -rf reports/nightly
             mkdir -p reports/nightly
             cp -r site reports/nightly/last
           fi
           cp site/report.html site/index.html
-      - uses: actions/cache/save@v4
+      - uses: actions/cache/save@v6
         with:
           path: reports/nightly
           key: nightly-${{ github.run_id }}-${{ github.run_attempt }}
-      - uses: actions/upload-pages-artifact@v3
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: site
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
       - name: Fail on a regression, an unexcused failure or an incomplete cell
         if: steps.merge.outcome != 'success'
         run: exit 1
