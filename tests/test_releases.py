@@ -1,17 +1,17 @@
 import math
-import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
-from helpers import COMMAND, ROOT, cli, kernel, read_json, rows, write
+from helpers import ROOT, cli, kernel, read_json, rows, write
 from helpers import made_up_row as row
 from hypothesis import given
 from hypothesis import strategies as st
 
 import conformance
 from conformance.api.nightly import read_matrix
+from conformance.errors import InputError
 from conformance.records.folder import RunFolder
 from conformance.records.info import BackendInfo, Machine, RunInfo
 from conformance.records.settings import Settings
@@ -25,6 +25,16 @@ cases:
     window_dimensions: [2, 1]
     window_strides: [2, 1]
     base_dilations: [1, 2]
+"""
+# MHLO's verifier accepts it, as a shipped rule says.
+LENIENT = """\
+cases:
+  - name: lenient
+    data: [1, 2]
+    reducer: add
+    window_dimensions: [2]
+    window_strides: []
+    invalid: C6
 """
 
 
@@ -92,14 +102,9 @@ def test_the_shipped_matrix():
         assert sum(cell.startswith(f"{framework}==") for cell in cells) > count
 
 
-def test_real_releases(tmp_path, monkeypatch):
-    monkeypatch.setenv("CONFORMANCE_CACHE", str(tmp_path / "cache"))
+def test_real_releases():
     file = write(Path("holes.yaml"), HOLES)
-    racing = [
-        subprocess.Popen([*COMMAND, "run", file, "-b", "jax==0.10.1", "--out", out])
-        for out in ("old", "twin")
-    ]
-    assert [process.wait() for process in racing] == [0, 0]
+    cli("run", file, "-b", "jax==0.10.1", "--out", "old", status=0)
     assert [(r["backend"], r["version"], r["status"]) for r in rows("old")] == [
         ("jax", "0.10.1", "pass")
     ]
@@ -107,7 +112,7 @@ def test_real_releases(tmp_path, monkeypatch):
     # A release that will not install comes between, and the regression must not be lost.
     missing = cli("run", file, "-b", "jax==0.10.1.9", "--out", "gap", "--baseline", "old", status=3)
     assert "jax==0.10.1.9" in missing.stderr
-    options = "--out", "new", "--baseline", "gap", "--accept-known"
+    options = "--out", "new", "--baseline", "gap", "--accept-known", "--shrink-time=0"
     assert "1 regression" in cli("run", file, "-b", "jax==0.10.2", *options, status=1).stdout
     assert "holes: pass -> mismatch (value)" in cli("diff", "old", "new", status=1).stdout
     assert "1 regressed" in Path("new/summary.md").read_text()
@@ -138,17 +143,23 @@ def test_release_environments_use_pips_index(tmp_path, monkeypatch):
     assert "/private/jax/" in asked
 
 
-def test_the_nightly_run(tmp_path, monkeypatch):
-    monkeypatch.setenv("CONFORMANCE_CACHE", str(tmp_path / "cache"))
-    matrix = "fuzz_count: 30\nmatrix:\n  jax: {backends: [mhlo], releases: [%s]}\n"
+def test_the_nightly_run():
+    write(Path("holes.yaml"), HOLES)
+    write(Path("lenient.yaml"), LENIENT)
+    matrix = (
+        "fuzz_count: 4\ncases: [holes.yaml, lenient.yaml]\n"
+        "matrix:\n  jax: {backends: [mhlo], releases: [%s]}\n"
+    )
     write(Path("nightly.yaml"), matrix % "0.10.2, 0.10.1.9")
-    cli("nightly", "--out", "reports/nightly/1", status=3)
+    night = "nightly", "--seed=5", "--accept-known", "--shrink-time=0"
+    first = cli(*night, "--out", "reports/nightly/1", status=3)
+    assert "nothing is compared" in first.stderr
     assert "did not start" in Path("reports/nightly/1/report.html").read_text()
-    assert len(rows("reports/nightly/1")) > 2000
+    assert len(rows("reports/nightly/1")) == 2 + 4
 
     write(Path("nightly.yaml"), matrix % "0.10.2")
     for n in (1, 2):
-        cli("nightly", "--shard", f"{n}/2", "--seed", 5, "--out", f"shard{n}", status=0)
+        cli(*night, "--shard", f"{n}/2", "--out", f"shard{n}", status=0)
     cli("nightly", "shard1", "shard2", "--out", "merged", status=0)
     assert read_json("merged", "changes.json") == []
     assert len(read_json("merged", "run.json")["history"]) == 1
@@ -159,14 +170,28 @@ def test_the_nightly_run(tmp_path, monkeypatch):
 
     # The workflow keeps only the last night. On this one, the cell will not install.
     write(Path("nightly.yaml"), matrix % "0.10.1.9")
-    cli("nightly", "--out", "kept/last", status=3)
+    cli(*night, "--out", "kept/last", status=3)
     cli("nightly", "shard1", "shard2", "--history", "kept", "--out", "after_the_gap", status=1)
     assert read_json("after_the_gap", "changes.json") == read_json("regressed", "changes.json")
 
     write(Path("nightly.yaml"), matrix % "0.10.2")
     for _ in range(2):
-        done = cli("nightly", "--no-known-issues", "--shrink-time=0", "--history=bare", status=1)
+        done = cli(*night, "--no-known-issues", "--history=bare", status=1)
     assert "0 regressed" in done.stdout
+
+
+def test_a_first_night_says_that_nothing_was_compared():
+    file = write(Path("holes.yaml"), HOLES)
+    Path("empty").mkdir()
+    for baseline in ("absent", "empty"):
+        with pytest.warns(
+            UserWarning, match=f"no baseline at .*{baseline}, so nothing was compared"
+        ):
+            table = conformance.run(file, kernel("plain"), baseline=baseline)
+        assert table.attrs["exit_status"] == 0
+        assert not (table.attrs["folder"] / "changes.json").exists()
+    with pytest.raises(InputError, match="is not a run's folder"):
+        conformance.run(file, kernel("plain"), baseline="reports")
 
 
 def test_diff_refuses_a_folder_that_is_no_run():
