@@ -189,6 +189,7 @@ def test_a_first_night_says_that_nothing_was_compared():
         ):
             table = conformance.run(file, kernel("plain"), baseline=baseline)
         assert table.attrs["exit_status"] == 0
+        assert "nothing was compared" in (table.attrs["folder"] / "summary.md").read_text()
         assert not (table.attrs["folder"] / "changes.json").exists()
     with pytest.raises(InputError, match="is not a run's folder"):
         conformance.run(file, kernel("plain"), baseline="reports")

@@ -236,7 +236,7 @@ def test_a_command_backend():
         (["-b", "absent.py:f"], "no such file"),
         (["--shard", "0/2"], "--shard takes I/N"),
         (["--timeout", "0"], "must be above zero"),
-        (["--baseline", "absent"], "is not a run's folder"),
+        (["--baseline", str(TESTS)], "is not a run's folder"),
     ],
 )
 def test_bad_options(arguments, message):

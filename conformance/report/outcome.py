@@ -57,6 +57,7 @@ def decide(
     strict: bool,
     regressions: int = 0,
     unchecked: Sequence[str] = (),
+    lacks_baseline: bool = False,
 ) -> Outcome:
     """`tallies` are by target, and `gaps` say why the run did not finish.
 
@@ -84,6 +85,8 @@ def decide(
         headline += f", {excused:,} under known issues"
     if idle:
         headline += f"; every case was unsupported on {', '.join(idle)}"
+    if lacks_baseline:
+        headline += "; there was no baseline, so nothing was compared"
     return Outcome(exit_status, headline, problems)
 
 

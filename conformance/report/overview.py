@@ -46,6 +46,7 @@ class Overview:
             strict=info.settings.strict,
             regressions=len(self.regressions),
             unchecked=self.layers.unchecked() if self.layers else (),
+            lacks_baseline=bool(info.settings.baseline) and self.changes is None,
         )
 
     @property
