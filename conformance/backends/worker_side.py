@@ -18,6 +18,7 @@ from typing import Any
 
 Arrays = list[Any]
 Run = Callable[[Arrays], Arrays]
+FILLER = b"\xa5"  # each byte of an array that a user's function has allocated, and not yet written
 
 
 class BadResultError(Exception):

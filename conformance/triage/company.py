@@ -3,11 +3,13 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 
 import msgspec
 
 from conformance.records.row import Row
 from conformance.runner.executor import Job
+from conformance.spec.verdict import Status
 from conformance.suite.case import Case
 from conformance.triage.bench import Bench
 from conformance.triage.moves import if_valid
@@ -38,10 +40,22 @@ class SequenceBench(Bench):
         return calls
 
     def rows(self, cases: list[Case], fresh: bool = False) -> list[Row]:
-        rows = [last_row(self, self.calls_with(case)) for case in cases]
-        if self.position < len(self.calls) - 1:  # the wrong element is not one of this case
-            return [msgspec.structs.replace(row, index=None, at_shape=None) for row in rows]
-        return rows
+        return [self._row_with(case) for case in cases]
+
+    def _row_with(self, case: Case) -> Row:
+        if self.position == len(self.calls) - 1:
+            return last_row(self, self.calls_with(case))
+        # That the last call passes after a declined one says nothing about what the fault needs.
+        (alone,) = super().rows([case])
+        if alone.status == Status.UNSUPPORTED and not self._was_declined:
+            return alone
+        row = last_row(self, self.calls_with(case))
+        return msgspec.structs.replace(row, index=None, at_shape=None)  # they are not this case's
+
+    @cached_property
+    def _was_declined(self) -> bool:
+        (alone,) = super().rows([self.calls[self.position]])
+        return alone.status == Status.UNSUPPORTED
 
 
 def last_row(bench: Bench, calls: Sequence[Case]) -> Row:

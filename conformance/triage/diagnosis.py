@@ -71,7 +71,7 @@ class Diagnosis:
         needs = self.needs_of_op_and_data(small) if needs is None else needs
         if case.invalid:
             return Trigger()
-        return Trigger((*type_and_reducer_needs(trials, case), *needs))
+        return Trigger((*type_and_reducer_needs(trials, case, needs), *needs))
 
     def in_company(self, failure: Failure) -> Fault:
         """The fault has earlier calls only if those made the failure come back."""

@@ -74,8 +74,12 @@ class _Group:
         """`topics` are what the shrunk failure needs."""
         if small.symptom.manner != self.manner or self.fault.shows != Shows.ALONE:
             return False
-        needed = topics - _ordinary_for(small) - {"type", "reducer"}
-        return self.is_met_by(small.case) and any(needed <= t.topics for t in self.fault.triggers)
+        ordinary = _ordinary_for(small)
+        needed = topics - ordinary - {"type", "reducer"}
+        triggers = [trigger for trigger in self.fault.triggers if needed <= trigger.topics]
+        if "window_size" in needed:  # how long a sum must be to go wrong depends on its data
+            return any(t.without({"window_size", *ordinary}).holds(small.case) for t in triggers)
+        return bool(triggers) and self.is_met_by(small.case)
 
 
 def _form(small: Failure) -> object:

@@ -18,7 +18,7 @@ from conformance.spec.form import InitAs
 from conformance.spec.mean import Mean, can_average
 from conformance.spec.operand import Operand
 from conformance.spec.padding_as import PaddingAs
-from conformance.spec.quantization import Quantization
+from conformance.spec.quantization import QUANTIZED_TYPES, Quantization
 from conformance.spec.reducers import REDUCERS, Reducer
 from conformance.spec.steps import renumbered
 from conformance.spec.window import OPTIONAL_ATTRIBUTES, Axis
@@ -93,11 +93,14 @@ def retyped(case: Case, dtype: DType, reducer: Reducer) -> Case:
     A mean or quantization stays wherever the new type and reducer allow it. ValueError if a step
     or a derivative does not.
     """
-    layer = case.layer
+    layer, quantization = case.layer, case.layer.quantization
     if reducer != layer.operands[0].reducer or (layer.mean and not can_average(dtype)):
         layer = layer.without_mean
-    if dtype != layer.operands[0].dtype:
-        layer = replace(layer, quantization=None)
+    if quantization and dtype != layer.operands[0].dtype:
+        quantization = Quantization(quantization.scale)
+    if dtype.name not in QUANTIZED_TYPES or not (layer.mean or reducer.name in ("min", "max")):
+        quantization = None
+    layer = replace(layer, quantization=None)
 
     def cast(array: Array) -> Array:
         with np.errstate(all="ignore"):
@@ -115,7 +118,15 @@ def retyped(case: Case, dtype: DType, reducer: Reducer) -> Case:
         others = [replace(operand, init=operand.identity) for operand in others]
     first_input, *other_inputs = case.inputs()
     data = first_input if dtype == old.dtype else cast(first_input), *other_inputs
-    return replace(case, op=layer.with_operands([first, *others]), data=data)
+    layer = replace(layer.with_operands([first, *others]), quantization=quantization)
+    return replace(case, op=layer, data=data)
+
+
+def averaged(case: Case) -> Case:
+    """The case with a mean in place of its reducer. ValueError if it cannot have one."""
+    summed = retyped(case, case.layer.operands[0].dtype, REDUCERS["add"])
+    layer = replace(summed.layer, mean=Mean(), quantization=case.layer.quantization)
+    return replace(summed, op=layer)
 
 
 def fewer_operands(case: Case, _: Index) -> Candidates:

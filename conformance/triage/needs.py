@@ -4,7 +4,7 @@ A need is stated only if a case without it ran and passed. So what a backend mer
 without, such as a layout or a type, is never called the cause of its fault.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from conformance.spec.reducers import REDUCERS
 from conformance.spec.window import Axis
 from conformance.suite.case import Case
 from conformance.triage.causes import CAUSES
-from conformance.triage.moves import if_valid, resized, retyped
+from conformance.triage.moves import averaged, if_valid, resized, retyped
 from conformance.triage.shrink import STRUCTURAL_MOVES, size_of
 from conformance.triage.trials import Trials
 from conformance.triage.trigger import Need
@@ -54,7 +54,8 @@ def _passes_without(trials: Trials, case: Case, lacks_it: Callable[[Case], bool]
 
 def feature_needs(trials: Trials, case: Case) -> list[Need]:
     """Features of the op and of its data, and numbers of the op other than its sizes."""
-    numbers = {need.topic: need for need in _number_needs(trials, case)}
+    found = {name: _number_need(trials, case, name, number) for name, number in _NUMBERS.items()}
+    numbers = {name: need for name, need in found.items() if need}
 
     def is_needed(name: str) -> bool:
         if name in DATA:  # shrinking has run the same op on data without it
@@ -68,12 +69,6 @@ def feature_needs(trials: Trials, case: Case) -> list[Need]:
     ]
 
 
-def _number_needs(trials: Trials, case: Case) -> Iterator[Need]:
-    for name, number in _NUMBERS.items():
-        if need := _number_need(trials, case, name, number):
-            yield need
-
-
 def _number_need(trials: Trials, case: Case, name: str, number: _Number) -> Need | None:
     measure = MEASURES[name]
     value = measure(case.layer)
@@ -85,7 +80,7 @@ def _number_need(trials: Trials, case: Case, name: str, number: _Number) -> Need
     if is_fast_path and all(trials.passes(_raised(case, number.field, by)) for by in (1, 2)):
         window = "x".join(str(a.window) for a in case.layer.window.moving_axes.values())
         words = f"a window of {window}" if name == "window_size" else f"a stride of {value}"
-        return Need(name, f"{name} == {value}", words)
+        return Need(f"{name} {value}", f"{name} == {value}", words)
     if value <= number.ordinary:
         return None
     return Need(name, f"{name} >= {value}", number.at_least.format(value))
@@ -104,7 +99,8 @@ def _raised(case: Case, field: str, by: int) -> Case | None:
     return resized(case, list(map(raised, case.layer.window.axes)))
 
 
-def type_and_reducer_needs(trials: Trials, case: Case) -> list[Need]:
+def type_and_reducer_needs(trials: Trials, case: Case, others: list[Need]) -> list[Need]:
+    """`others` are the case's other needs."""
     layer = case.layer
     dtype, reducer = layer.operands[0].dtype, layer.operands[0].reducer
     other_types = {
@@ -118,9 +114,12 @@ def type_and_reducer_needs(trials: Trials, case: Case) -> list[Need]:
         if dtype.family in other.families
         and (other.is_joint, other.indexed) == (reducer.is_joint, reducer.indexed)
     }
+    other_reducers["mean"] = if_valid(averaged, case)
+    if layer.mean:
+        other_reducers["add"] = replace(case, op=layer.without_mean)
     failing = {"type": _by_family(_failing(trials, dtype.name, other_types))}
-    if not layer.mean:
-        failing["reducer"] = _failing(trials, reducer.name, other_reducers)
+    if all(need.topic != "mean" for need in others):
+        failing["reducer"] = _failing(trials, layer.reducer_names[0], other_reducers)
     return [
         Need(topic, " or ".join(names), "/".join(names))
         for topic, names in failing.items()

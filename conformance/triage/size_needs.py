@@ -34,7 +34,8 @@ class _Name(NamedTuple):
 
     def need(self, test: str, words: str) -> Need:
         clause = " or ".join(f"{measure} {test}" for measure in self.measures)
-        return Need(self.measures[0].removeprefix("output_"), clause, words + self.after_noun)
+        topic = self.measures[0].removeprefix("output_")
+        return Need(f"{topic} {test}" if "%" in test else topic, clause, words + self.after_noun)
 
 
 def size_needs(trials: Trials, case: Case, channels_last: bool) -> list[Need]:
@@ -48,7 +49,8 @@ def size_needs(trials: Trials, case: Case, channels_last: bool) -> list[Need]:
     needs: dict[Need, None] = {}
     for at in range(layer.window.rank):
         sweep = _Sweep(trials, case, at)
-        has_threshold = _is_long(layer.window.axes[at], is_pool) and sweep.down()
+        is_long = _is_long(sweep.axis, is_pool) and not _is_ordinary(trials, case, at)
+        has_threshold = is_long and sweep.down()
         has_period = (is_pool or at == layer.window.rank - 1) and sweep.up()
         if has_threshold and not has_period and _fails_when_spread(trials, case, at):
             needs[_elements(case)] = None
@@ -58,10 +60,7 @@ def size_needs(trials: Trials, case: Case, channels_last: bool) -> list[Need]:
             else:
                 name = _plain_name(trials, case, at)
             is_idle = roles.get(at) in ("batch", "channels")
-            found = sweep.needs(name, is_idle)
-            # What a stride or a dilation needs in order to matter, along either axis.
-            is_ordinary = len(name.measures) > 1 and sweep.axis.windows <= _ORDINARY_WINDOWS
-            needs |= dict.fromkeys(found if has_period or not is_ordinary else ())
+            needs |= dict.fromkeys(sweep.needs(name, is_idle))
     return list(needs)
 
 
@@ -74,6 +73,15 @@ def _is_long(axis: Axis, is_pool: bool) -> bool:
     if is_pool:
         return axis.windows > 1 and axis.size > 1
     return axis.size > max(_ORDINARY_ELEMENTS, 2 * axis.span)
+
+
+def _is_ordinary(trials: Trials, case: Case, at: int) -> bool:
+    """Many a fault needs a second window in order to show, along whichever axis."""
+    window = case.layer.window
+    if window.axes[at].windows > _ORDINARY_WINDOWS:
+        return False
+    others = (other for other in range(window.rank) if other != at)
+    return any(trials.fails(with_axes_swapped(case, at, other)) for other in others)
 
 
 def _fails_when_spread(trials: Trials, case: Case, at: int) -> bool:

@@ -31,6 +31,9 @@ class Trigger:
     def holds(self, case: Case) -> bool:
         return self.condition.holds(case.op, case.features)
 
+    def without(self, topics: set[str]) -> "Trigger":
+        return Trigger(tuple(need for need in self.needs if need.topic not in topics))
+
     def as_far_as_met_by(self, case: Case) -> "Trigger":
         return Trigger(tuple(need for need in self.needs if Trigger((need,)).holds(case)))
 

@@ -15,8 +15,9 @@ from typing import Any
 
 import numpy as np
 
+from conformance.backends.worker_side import FILLER
+
 _ARRAYS_WATCHED = 16  # the rest are NumPy's to allocate, which is much quicker
-_FILLER = b"\xa5"
 _LEAST_MARGIN, _MOST_MARGIN = 4096, 1 << 20
 _SET_HANDLER = 304  # PyDataMem_SetHandler's place in NumPy's table of functions
 _CAPSULE_NAME = b"mem_handler"
@@ -74,12 +75,12 @@ class Watch:
 
     def overrun(self) -> int:
         """How many bytes past the end of an array the call wrote, at most."""
-        lengths = (len(block[size:].rstrip(_FILLER)) for block, size in self._blocks.values())
+        lengths = (len(block[size:].rstrip(FILLER)) for block, size in self._blocks.values())
         return max(lengths, default=0)
 
     def _malloc(self, _: Any, size: int) -> int | None:
         try:
-            block = bytearray(_FILLER) * (size + min(max(size, _LEAST_MARGIN), _MOST_MARGIN))
+            block = bytearray(FILLER) * (size + min(max(size, _LEAST_MARGIN), _MOST_MARGIN))
         except (MemoryError, OverflowError):
             return None
         address = ctypes.addressof(c_char.from_buffer(block))
