@@ -3,14 +3,18 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import product
 
 from conformance.records.finding import Shows
 from conformance.records.row import Row
+from conformance.spec.dtypes import DTYPES
+from conformance.spec.reducers import REDUCERS
 from conformance.spec.verdict import Status
 from conformance.suite.case import Case
 from conformance.triage.bench import Bench
 from conformance.triage.company import SequenceBench, last_row, shortest_sequence
 from conformance.triage.fault import Failure, Fault
+from conformance.triage.moves import if_valid, retyped
 from conformance.triage.needs import feature_needs, type_and_reducer_needs
 from conformance.triage.shrink import Shrinker
 from conformance.triage.size_needs import size_needs
@@ -58,20 +62,30 @@ class Diagnosis:
     def roughly_shrunk(self, failure: Failure) -> Failure:
         return Shrinker(self.bench, failure, self.deadline).shrink_op()
 
-    def needs_of_op_and_data(self, small: Failure) -> list[Need]:
+    def trigger(self, small: Failure) -> Trigger:
         case, trials = small.case, Trials(self.bench, small.symptom, self.deadline)
         trials.check_time()  # or the case may not be fully shrunk
         if case.invalid:
-            return []
-        return [*feature_needs(trials, case), *size_needs(trials, case, self.channels_last)]
-
-    def trigger(self, small: Failure, needs: list[Need] | None = None) -> Trigger:
-        """`needs` are those of the op and the data, if they are known already."""
-        case, trials = small.case, Trials(self.bench, small.symptom, self.deadline)
-        needs = self.needs_of_op_and_data(small) if needs is None else needs
-        if case.invalid:
-            return Trigger()
+            return Trigger((Need("invalid", "invalid", ""),))
+        needs = [*feature_needs(trials, case), *size_needs(trials, case, self.channels_last)]
         return Trigger((*type_and_reducer_needs(trials, case, needs), *needs))
+
+    def in_common_terms(self, small: Failure, trigger: Trigger) -> Failure:
+        """With the type and reducer that a reader knows best, if the fault allows those."""
+        own = small.case.layer.operands[0]
+        if small.case.invalid or own.accumulator != own.dtype or len(small.case.data) > 1:
+            return small
+        dtypes = [DTYPES["float32"], DTYPES["int32"], own.dtype]
+        reducers = [REDUCERS["add"], REDUCERS["max"], own.reducer]
+        if small.case.layer.mean or own.reducer in reducers[:2]:
+            reducers = [own.reducer]
+        for dtype, reducer in product(dtypes, reducers):
+            if (dtype, reducer) == (own.dtype, own.reducer):
+                break
+            case = if_valid(retyped, small.case, dtype, reducer)
+            if case and trigger.holds(case) and (row := self.again(replace(small, case=case))):
+                return Failure(case, row, small.symptom)
+        return small
 
     def in_company(self, failure: Failure) -> Fault:
         """The fault has earlier calls only if those made the failure come back."""

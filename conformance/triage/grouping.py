@@ -1,15 +1,15 @@
 """From one backend's new failures to its faults.
 
-A failure belongs to a fault if it shrinks to a case that fails in the same manner as the fault's,
-meets the fault's trigger, and needs nothing more than that trigger says, ordinary data aside.
-Failures are taken simplest first, and one that belongs to no fault starts a new one. Shrinking is
-costly, so a failure that already meets a trigger is spared it, unless it has a feature or a symptom
-that none of that fault's shrunk failures had.
+Two failures are one fault if, once shrunk, they fail in the same manner, need the same things, and
+do so in some type and with some reducer that they share. Failures are taken simplest first, and
+each is compared with the first failure of every fault so far. Shrinking is costly, so a failure
+that already meets a fault's trigger is spared it, unless it has a feature or a symptom that none
+of that fault's shrunk failures had.
 
 - Each failure ends in exactly one fault.
-- Each failure of a fault meets one of the fault's triggers. If one gets there only by shrinking, as
-  a hole becomes padding, the fault gets a further trigger that was tried on that failure.
-- No trigger is ever widened, and no faults are joined for being alike. In doubt, there are two.
+- Each failure of a fault meets one of the fault's triggers. For one that does not meet the first,
+  the fault gets a further trigger, which was tried on that failure.
+- No trigger is ever widened, and no two faults are ever joined. In doubt, there are two.
 - Failures that are unsteady, or that the deadline leaves, have no trigger. They go by manner alone,
   and so do invalid cases.
 """
@@ -30,13 +30,11 @@ from conformance.triage.causes import CAUSES
 from conformance.triage.diagnosis import Diagnosis
 from conformance.triage.fault import Failure, Fault
 from conformance.triage.shrink import size_of
-from conformance.triage.symptoms import Gist
 from conformance.triage.trials import OutOfTimeError
 from conformance.triage.trigger import Need, Trigger
 
 # Many a fault shows only on such data, in some type or with some reducer.
 _ORDINARY_DATA = {"negative", "extreme", "subnormal", "infinity", "custom_init"}
-_CAUSE_OF_KIND = {Kind.INFINITY: "infinity", Kind.INIT: "custom_init"}
 _TELLING = frozenset({*CAUSES, *DTYPES, *REDUCERS})
 _MOST_UNSTEADY = 8  # a backend that fails in a new way each time still gets few findings
 _SEQUENCES_SOUGHT = 4  # for one fault
@@ -46,72 +44,84 @@ def _traits(failure: Failure) -> set[object]:
     return {*(failure.case.features & _TELLING), failure.symptom.gist}
 
 
-def _ordinary_for(failure: Failure) -> set[str]:
-    return _ORDINARY_DATA - {_CAUSE_OF_KIND.get(failure.symptom.kind or Kind.VALUE, "")}
+def _essentials(small: Failure, trigger: Trigger) -> set[str]:
+    """The things that two failures must both need, to be one fault."""
+    topics = trigger.topics - _ORDINARY_DATA - {"type", "reducer"}
+    if len(topics) > 1 and "negative_padding" in topics:  # the rest says that it is one attribute
+        topics = topics - {"negative_padding"} | {"padding"}
+    if not topics and small.symptom.kind in (Kind.INIT, Kind.INFINITY):
+        return {str(small.symptom.kind)}
+    return topics
+
+
+def _form(small: Failure) -> object:
+    causes = small.case.features & CAUSES.keys() - _ORDINARY_DATA
+    return small.case.layer.window, frozenset(causes), small.symptom.manner, small.symptom.kind
 
 
 @dataclass(eq=False)
 class _Group:
     fault: Fault
-    manner: Gist
+    first: Failure  # shrunk
     tried: set[object] = field(default_factory=set)  # the traits of its failures that were shrunk
-    forms: set[object] = field(default_factory=set)  # of the shrunk cases that belong to it
+    forms: set[object] = field(default_factory=set)  # what those came down to
+    examples: dict[Trigger, Failure] = field(default_factory=dict)
 
-    def covers(self, failure: Failure) -> bool:
-        """Whether the failure may be one of this fault, going by the failure as it is."""
-        if failure.symptom.manner != self.manner and failure.symptom.gist not in self.tried:
+    def add_trigger(self, trigger: Trigger, small: Failure) -> None:
+        self.fault.triggers.append(trigger)
+        self.examples.setdefault(trigger, small)
+
+    def may_have(self, failure: Failure) -> bool:
+        """Going by the failure as it is."""
+        symptom = failure.symptom
+        if symptom.manner != self.first.symptom.manner and symptom.gist not in self.tried:
             return False
-        if self.fault.shows != Shows.ALONE:
-            return True
-        return self.is_met_by(failure.case)
+        return self.fault.shows != Shows.ALONE or self.is_met_by(failure.case)
 
     def is_met_by(self, case: Case) -> bool:
-        if case.invalid or self.fault.case.invalid:
-            return bool(case.invalid and self.fault.case.invalid)
+        if bool(case.invalid) != bool(self.first.case.invalid):
+            return False
         return any(trigger.holds(case) for trigger in self.fault.triggers)
 
-    def owns(self, small: Failure, topics: set[str]) -> bool:
-        """`topics` are what the shrunk failure needs."""
-        if small.symptom.manner != self.manner or self.fault.shows != Shows.ALONE:
+    def is_the_fault_of(self, small: Failure, trigger: Trigger) -> bool:
+        if self.fault.shows != Shows.ALONE or small.symptom.manner != self.first.symptom.manner:
             return False
-        ordinary = _ordinary_for(small)
-        needed = topics - ordinary - {"type", "reducer"}
-        triggers = [trigger for trigger in self.fault.triggers if needed <= trigger.topics]
-        if "window_size" in needed:  # how long a sum must be to go wrong depends on its data
-            return any(t.without({"window_size", *ordinary}).holds(small.case) for t in triggers)
-        return bool(triggers) and self.is_met_by(small.case)
-
-
-def _form(small: Failure) -> object:
-    causes = (small.case.features & CAUSES.keys()) - _ordinary_for(small)
-    return small.case.layer.window, frozenset(causes), small.symptom.manner
+        first = self.fault.triggers[0]
+        same_needs = _essentials(small, trigger) == _essentials(self.first, first)
+        return same_needs and trigger.shares_a_type_and_reducer(first)
 
 
 class _Grouper:
     def __init__(self, diagnosis: Diagnosis) -> None:
         self._diagnosis = diagnosis
         self.groups: list[_Group] = []
-        self._smallest: dict[_Group, Failure] = {}
         self.shrunk: dict[Failure, Failure] = {}  # as far as there was time
 
-    def best_cover(self, failure: Failure) -> _Group | None:
+    def likeliest(self, failure: Failure) -> _Group | None:
         """Of the faults that may have it, the one whose trigger says most."""
 
         def needs_met(group: _Group) -> int:
             met = (t for t in group.fault.triggers if t.holds(failure.case))
             return max((len(trigger.needs) for trigger in met), default=-1)
 
-        covering = [group for group in self.groups if group.covers(failure)]
-        return max(covering, key=needs_met) if covering[1:] else next(iter(covering), None)
+        return max((g for g in self.groups if g.may_have(failure)), key=needs_met, default=None)
 
     def place(self, failure: Failure) -> None:
         group = self._by_rough_shrinking(failure) or self._by_diagnosis(failure)
         if group.fault.triggers and not group.is_met_by(failure.case):
-            small = self._diagnosis.shrunk(failure, avoided=group.is_met_by)
-            trigger = self._diagnosis.trigger(small).as_far_as_met_by(failure.case)
-            group.fault.triggers.append(trigger)
+            self._add_trigger_for(failure, group)
         group.tried |= _traits(failure)
         group.fault.failures.append(failure)
+
+    def _add_trigger_for(self, failure: Failure, group: _Group) -> None:
+        """It got to the fault only by changing, as when a hole becomes padding."""
+        lacking = CAUSES.keys() - failure.case.features
+
+        def has_changed(case: Case) -> bool:
+            return group.is_met_by(case) or not lacking.isdisjoint(case.features)
+
+        small = self._diagnosis.shrunk(failure, avoided=has_changed)
+        group.add_trigger(self._diagnosis.trigger(small).as_far_as_met_by(failure.case), small)
 
     def _by_form(self, small: Failure) -> _Group | None:
         alike = (group for group in self.groups if _form(small) in group.forms)
@@ -134,38 +144,23 @@ class _Grouper:
         self.shrunk[failure] = small
         if group := self._by_form(small):
             return group
-        needs = diagnosis.needs_of_op_and_data(small)
-        topics = {need.topic for need in needs}
-        group = next((group for group in self.groups if group.owns(small, topics)), None)
-        group = group or self._new_group(small, diagnosis.trigger(small, needs))
+        trigger = diagnosis.trigger(small)
+        group = next((g for g in self.groups if g.is_the_fault_of(small, trigger)), None)
+        if group is None:
+            group = _Group(Fault(small.case, small.row), small)
+            self.groups.append(group)
+        if not group.is_met_by(small.case):
+            group.add_trigger(trigger, small)
         group.forms.add(_form(small))
-        return group
-
-    def _new_group(self, small: Failure, trigger: Trigger) -> _Group:
-        """It takes over each earlier fault whose smallest case belongs to it."""
-        group = _Group(Fault(small.case, small.row, triggers=[trigger]), small.symptom.manner)
-        for earlier, smallest in list(self._smallest.items()):
-            if group.owns(smallest, earlier.fault.triggers[0].topics):
-                self.groups.remove(earlier)
-                del self._smallest[earlier]
-                group.tried |= earlier.tried
-                group.forms |= earlier.forms
-                group.fault.failures += earlier.fault.failures
-                for other in earlier.fault.triggers:
-                    cases = (failure.case for failure in earlier.fault.failures)
-                    if any(other.holds(case) and not group.is_met_by(case) for case in cases):
-                        group.fault.triggers.append(other)
-        self.groups.append(group)
-        self._smallest[group] = small
         return group
 
     def _unsteady(self, failure: Failure, shows: Shows) -> _Group:
         unsteady = [group for group in self.groups if group.fault.shows != Shows.ALONE]
-        group = next((group for group in unsteady if group.manner == failure.symptom.manner), None)
+        group = next((group for group in unsteady if group.may_have(failure)), None)
         if group is None and len(unsteady) >= _MOST_UNSTEADY:
             raise OutOfTimeError
         if group is None:
-            group = _Group(Fault(failure.case, failure.row, shows=shows), failure.symptom.manner)
+            group = _Group(Fault(failure.case, failure.row, shows=shows), failure)
             self.groups.append(group)
         fault = group.fault
         is_unexplained = fault.shows == Shows.IN_COMPANY and not fault.earlier
@@ -189,7 +184,7 @@ def group(diagnosis: Diagnosis, failures: list[Failure]) -> list[Fault]:
         # Failures that no fault accounts for come before the doubts about those that one does.
         for is_doubting in (False, True):
             for failure in list(pending):
-                cover = grouper.best_cover(failure)
+                cover = grouper.likeliest(failure)
                 if cover is None or (is_doubting and not _traits(failure) <= cover.tried):
                     if time.monotonic() > diagnosis.deadline:
                         raise OutOfTimeError
@@ -198,20 +193,33 @@ def group(diagnosis: Diagnosis, failures: list[Failure]) -> list[Fault]:
 
     left: dict[tuple[Status, Kind | None, str], list[Failure]] = defaultdict(list)
     for failure in pending:
-        if cover := grouper.best_cover(failure):
+        if cover := grouper.likeliest(failure):
             cover.fault.failures.append(failure)
         else:
             manner = failure.symptom.manner
             left[manner.status, manner.kind, manner.signal].append(failure)
-    faults = [group.fault for group in grouper.groups if group.fault.failures]
+    faults = [_finished(group, diagnosis) for group in grouper.groups if group.fault.failures]
     for alike in left.values():
         small = grouper.shrunk.get(alike[0], alike[0])
         faults.append(Fault(small.case, small.row, failures=alike))
     for fault in faults:
-        fault.cases = [failure.case.name for failure in fault.failures]
-        if fault.triggers and fault.case.invalid:
-            fault.triggers = [_broken_constraints(fault)]
+        fault.cases = [failure.case.name for failure in sorted(fault.failures, key=_simplest_first)]
     return faults
+
+
+def _finished(group: _Group, diagnosis: Diagnosis) -> Fault:
+    """It keeps the triggers that its failures need. The one that most of them meet comes first."""
+    fault, triggers = group.fault, []
+    if not fault.triggers:
+        return fault
+    if fault.case.invalid:
+        return replace(fault, triggers=[_broken_constraints(fault)])
+    unmet = [failure.case for failure in fault.failures]
+    while unmet:
+        triggers.append(max(fault.triggers, key=lambda trigger: sum(map(trigger.holds, unmet))))
+        unmet = [case for case in unmet if not triggers[-1].holds(case)]
+    small = diagnosis.in_common_terms(group.examples[triggers[0]], triggers[0])
+    return replace(fault, case=small.case, row=small.row, triggers=triggers)
 
 
 def _broken_constraints(fault: Fault) -> Trigger:

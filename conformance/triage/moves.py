@@ -12,11 +12,11 @@ import numpy as np
 
 from conformance.spec.axis_measures import named_axes
 from conformance.spec.derivative import Derivative
-from conformance.spec.dtypes import Array, DType
+from conformance.spec.dtypes import DTYPES, Array, DType
 from conformance.spec.folding import pad
 from conformance.spec.form import InitAs
 from conformance.spec.mean import Mean, can_average
-from conformance.spec.operand import Operand
+from conformance.spec.operand import Operand, promotable
 from conformance.spec.padding_as import PaddingAs
 from conformance.spec.quantization import QUANTIZED_TYPES, Quantization
 from conformance.spec.reducers import REDUCERS, Reducer
@@ -87,6 +87,12 @@ def with_axes_swapped(case: Case, one: int, other: int) -> Case | None:
     return _with_axes(case, axes, lambda array: array.swapaxes(one, other))
 
 
+def _accumulator_like(accumulator: DType, dtype: DType) -> DType:
+    """That one, or else the widest that the type may have. ValueError if it may have none."""
+    wider = [other for other in DTYPES.values() if other != dtype and promotable(dtype, other)]
+    return max(wider, key=lambda other: (other == accumulator, other.numpy.itemsize))
+
+
 def retyped(case: Case, dtype: DType, reducer: Reducer) -> Case:
     """The case with another type or reducer for its first operand. An identity init stays one.
 
@@ -110,6 +116,8 @@ def retyped(case: Case, dtype: DType, reducer: Reducer) -> Case:
     first = Operand.plain(dtype, reducer)
     if dtype == old.dtype:
         first = replace(first, accumulator=old.accumulator)
+    elif old.accumulator != old.dtype:
+        first = replace(first, accumulator=_accumulator_like(old.accumulator, dtype))
     if layer.joint:
         others = [replace(others[0], reducer=reducer)]
     if layer.has_custom_init:
@@ -323,15 +331,29 @@ def other_proportions(case: Case, _: Index) -> Candidates:
 
 
 def tiny_geometries(case: Case, _: Index) -> Candidates:
-    """Where no single number can go down, several may have to change together."""
+    """Where no single number can go down, several may have to change together.
+
+    An input may also have to grow, so that neither it nor the result is empty.
+    """
     axes = case.layer.window.axes
-    if len(axes) == 1 and 4 < axes[0].size <= 16:
+    if len(axes) == 1 and axes[0].size <= 16:
         (axis,) = axes
         steps = axis.stride, axis.base_dilation, axis.window_dilation
-        small_steps = [(2, 3) if step > 1 else (1,) for step in steps]
-        small_edges = [(edge // abs(edge), 0) if edge else (0,) for edge in (axis.low, axis.high)]
-        for numbers in product((2, 3, 4), (1, 2, 3), *small_steps, *small_edges):
+        small_steps = [(1, 2, 3) if step > 1 else (1,) for step in steps]
+        small_edges = [(0, edge // abs(edge)) if edge else (0,) for edge in (axis.low, axis.high)]
+        for numbers in product((1, 2, 3, 4), (1, 2, 3), *small_steps, *small_edges):
             yield resized(case, [Axis(*numbers)])
+
+
+def roomier(case: Case, _: Index) -> Candidates:
+    """An empty input or result is a special case, and not a simple one."""
+    axes = case.layer.window.axes
+    if any(not (axis.size and axis.windows) for axis in axes):
+        for extra in (0, 1):
+            room = (max(1, axis.span - axis.low - axis.high) + extra for axis in axes)
+            yield resized(
+                case, [a._replace(size=max(a.size, n)) for a, n in zip(axes, room, strict=True)]
+            )
 
 
 def smaller_written_op(case: Case, _: Index) -> Candidates:

@@ -17,7 +17,7 @@ from conformance.spec.reducers import REDUCERS
 from conformance.spec.window import Axis
 from conformance.suite.case import Case
 from conformance.triage.causes import CAUSES
-from conformance.triage.moves import averaged, if_valid, resized, retyped
+from conformance.triage.moves import averaged, if_valid, resized, retyped, tiny_geometries
 from conformance.triage.shrink import STRUCTURAL_MOVES, size_of
 from conformance.triage.trials import Trials
 from conformance.triage.trigger import Need
@@ -45,7 +45,7 @@ _NUMBERS = {
 def _passes_without(trials: Trials, case: Case, lacks_it: Callable[[Case], bool]) -> bool:
     simpler = (
         candidate
-        for move in STRUCTURAL_MOVES
+        for move in (*STRUCTURAL_MOVES, tiny_geometries)
         for candidate in move(case, None)
         if candidate and size_of(candidate) < size_of(case) and lacks_it(candidate)
     )
@@ -63,10 +63,31 @@ def feature_needs(trials: Trials, case: Case) -> list[Need]:
         return _passes_without(trials, case, lambda other: name not in other.features)
 
     names = [name for name in CAUSES if name in case.features and name not in numbers]
-    return [
-        *(Need(name, name, CAUSES[name]) for name in filter(is_needed, names)),
-        *numbers.values(),
-    ]
+    needs = [Need(name, name, _in_words(name, case)) for name in names if is_needed(name)]
+    if _needs_uneven_edges(trials, case, {need.topic for need in needs}):
+        clause = "uneven_padding or negative_padding"
+        needs.append(Need("uneven", clause, "different amounts at the two ends"))
+    return [*needs, *numbers.values()]
+
+
+def _in_words(cause: str, case: Case) -> str:
+    if cause == "several_operands" and case.layer.joint:
+        return f"a joint reducer such as {case.layer.reducer_names[0]}"
+    return CAUSES[cause]
+
+
+def _needs_uneven_edges(trials: Trials, case: Case, topics: set[str]) -> bool:
+    """Whether it passes with the low edge at both ends, and also with the high one."""
+    axes = case.layer.window.axes
+    if topics.isdisjoint({"padding", "negative_padding"}) or all(a.low == a.high for a in axes):
+        return False
+
+    def even(edge: Callable[[Axis], int]) -> Case | None:
+        sizes = [a.size + max(0, a.low + a.high - 2 * edge(a)) for a in axes]
+        evened = (a._replace(low=edge(a), high=edge(a), overhang=0) for a in axes)
+        return resized(case, [a._replace(size=n) for a, n in zip(evened, sizes, strict=True)])
+
+    return trials.passes(even(lambda a: a.low)) and trials.passes(even(lambda a: a.high))
 
 
 def _number_need(trials: Trials, case: Case, name: str, number: _Number) -> Need | None:
@@ -117,14 +138,17 @@ def type_and_reducer_needs(trials: Trials, case: Case, others: list[Need]) -> li
     other_reducers["mean"] = if_valid(averaged, case)
     if layer.mean:
         other_reducers["add"] = replace(case, op=layer.without_mean)
-    failing = {"type": _by_family(_failing(trials, dtype.name, other_types))}
-    if all(need.topic != "mean" for need in others):
-        failing["reducer"] = _failing(trials, layer.reducer_names[0], other_reducers)
-    return [
-        Need(topic, " or ".join(names), "/".join(names))
-        for topic, names in failing.items()
-        if names
-    ]
+    needs = []
+    if types := _failing(trials, dtype.name, other_types):
+        needs.append(_one_of("type", _by_family(types), types))
+    is_settled = any(need.topic == "mean" for need in others)
+    if not is_settled and (reducers := _failing(trials, layer.reducer_names[0], other_reducers)):
+        needs.append(_one_of("reducer", reducers, reducers))
+    return needs
+
+
+def _one_of(topic: str, words: list[str], names: list[str]) -> Need:
+    return Need(topic, " or ".join(words), "/".join(words), frozenset(names))
 
 
 def _failing(trials: Trials, original: str, variants: Mapping[str, Case | None]) -> list[str]:

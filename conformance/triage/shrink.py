@@ -1,16 +1,16 @@
 """Shrinking a failing case.
 
 - The current case always fails, with a symptom that no known issue covers.
-- The symptom keeps its manner. The one exception is that a wrong NaN or zero may become a plain
-  wrong value, on data that is no more special: the odd value then only made the fault visible.
-- A candidate replaces the case only if it is strictly simpler, so shrinking ends.
-- A candidate has no cause that the first case lacks, and keeps its type and, but for a mean or an
-  argmax, its reducer. So it cannot slide into a fault that needs any of those.
+- A candidate replaces it only if it is strictly simpler, so shrinking ends.
+- A case must not slide into another fault. So a candidate has the same symptom, the same type, and
+  no cause that the case lacks; or else the backend gives the very same wrong value for it.
+- Two changes of symptom uncover a fault, and are no slide. A wrong NaN or zero may become a plain
+  wrong value on plainer data, and wrong values may become a wrong shape once a stride is gone.
 """
 
 import re
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from conformance.records.row import Row
@@ -20,13 +20,14 @@ from conformance.spec.form import Form
 from conformance.spec.quantization import Quantization
 from conformance.spec.written_op import WrittenOp
 from conformance.suite.case import Case
-from conformance.triage import data_moves, moves, surrounding_moves
+from conformance.triage import data_moves, moves, rewrites, surrounding_moves
 from conformance.triage.bench import Bench
 from conformance.triage.causes import CAUSES
 from conformance.triage.fault import Failure
-from conformance.triage.symptoms import Symptom
+from conformance.triage.symptoms import Gist, Symptom
 
 _COMMON_TYPES = ("float32", "int32")
+_ODDNESS = {"nan": 2, "negative_zero": 2, "infinity": 1}
 STRUCTURAL_MOVES: tuple[moves.Move, ...] = (
     surrounding_moves.plainer_placement,
     surrounding_moves.no_derivative,
@@ -44,7 +45,12 @@ STRUCTURAL_MOVES: tuple[moves.Move, ...] = (
     moves.shorter_by_a_period,
     moves.plainer_form,
     moves.other_proportions,
-    moves.tiny_geometries,
+    moves.roomier,
+)
+_REWRITES: tuple[moves.Move, ...] = (
+    rewrites.in_the_accumulators_type,
+    rewrites.payloads_alone,
+    rewrites.right_answer_as_input,
 )
 
 
@@ -56,6 +62,7 @@ def size_of(case: Case) -> tuple[int, ...]:
     return (
         len(layer.operands),
         len(op_features(case.op) & CAUSES.keys()),
+        "accumulator" in op_features(case.op),
         len(layer.before.steps),
         len(layer.dynamic),
         layer.sharding.devices if layer.sharding else 0,
@@ -72,7 +79,8 @@ def size_of(case: Case) -> tuple[int, ...]:
 
 def simplicity(case: Case) -> tuple[int, ...]:
     """The one order of simplicity; less is simpler."""
-    return *size_of(case), *data_moves.simplicity_of_data(case)
+    oddness = sum(rank for name, rank in _ODDNESS.items() if name in case.features)
+    return *size_of(case), oddness, *data_moves.simplicity_of_data(case)
 
 
 class Shrinker:
@@ -85,12 +93,6 @@ class Shrinker:
     ) -> None:
         self._bench, self._deadline, self._avoided = bench, deadline, avoided
         self._first = self._smallest = failure
-        features = failure.case.features
-        self._forbidden = CAUSES.keys() - features - {"negative"}
-        if "base_dilation" in features:  # a hole at the edge of a window becomes padding
-            self._forbidden -= {"padding"}
-        if "vjp" in features:  # the window of a sum's gradient has any of these
-            self._forbidden -= {"padding", "negative_padding", "stride", "base_dilation"}
         self._simplicity = simplicity(failure.case)
         self._tried: set[tuple[str, Form]] = set()
 
@@ -106,15 +108,18 @@ class Shrinker:
             # A simpler op may need other data to show the fault.
             if self._exhaust_each(map(self._refilled, STRUCTURAL_MOVES)):
                 continue
-            if not self._exhaust(data_moves.plainer_data):
+            if self._exhaust_each([moves.tiny_geometries, self._refilled(moves.tiny_geometries)]):
+                continue
+            if self._exhaust_each(_REWRITES):
+                continue
+            if not self._exhaust_each([data_moves.plainer_data, rewrites.commoner_special_values]):
                 break
         return self._smallest
 
     def _refilled(self, move: moves.Move) -> moves.Move:
         first = self._first.case.data[0]
-        patterns = dict.fromkeys(
-            ["count", "negative", first if isinstance(first, str) else "random"]
-        )
+        own = [first] if isinstance(first, str) else []
+        patterns = dict.fromkeys(["count", "negative", "random", *own])
 
         def refill(case: Case, index: moves.Index) -> moves.Candidates:
             for candidate in move(case, index):
@@ -152,9 +157,7 @@ class Shrinker:
             return False
         self._tried.add(key)
         rank = simplicity(candidate)
-        if rank >= self._simplicity or candidate.features & self._forbidden:
-            return False
-        if self._avoided(candidate):
+        if rank >= self._simplicity or self._avoided(candidate):
             return False
         row = self._bench.row(candidate)
         if symptom := self._same_fault(candidate, row):
@@ -162,10 +165,30 @@ class Shrinker:
         return symptom is not None
 
     def _same_fault(self, candidate: Case, row: Row) -> Symptom | None:
+        """The candidate's symptom, if it is one of the same fault."""
         case, symptom = self._smallest.case, self._smallest.symptom
-        manners = [symptom.manner]
-        is_odd = symptom.broad_kind in (Kind.NAN, Kind.ZERO_SIGN)
-        if is_odd and candidate.features & DATA.keys() <= case.features:
-            manners.insert(0, symptom.manner._replace(kind=Kind.VALUE))
         seen = self._bench.new_symptoms(candidate, row)
-        return next((one for manner in manners for one in seen if one.manner == manner), None)
+        gists = [*_uncovered(case, symptom, candidate), symptom.gist]
+        alike = [one for gist in gists for one in seen if one.gist == gist]
+        if alike and not _adds_a_cause(case, candidate):
+            return alike[0]
+        before = self._smallest.row
+        if before.index is not None and row.index is not None and row.actual == before.actual:
+            return next(iter(seen), None)
+        return None
+
+
+def _adds_a_cause(case: Case, candidate: Case) -> bool:
+    added = (candidate.features - case.features) & CAUSES.keys() - {"negative"}
+    if "vjp" in case.features:  # the window of a sum's gradient has any of these
+        added -= {"padding", "negative_padding", "stride", "base_dilation"}
+    types = {dtype for dtype, _ in (*case.layer.input_types, *case.layer.result_types)}
+    return bool(added) or candidate.layer.operands[0].dtype not in types
+
+
+def _uncovered(case: Case, symptom: Symptom, candidate: Case) -> Iterator[Gist]:
+    is_odd = symptom.broad_kind in (Kind.NAN, Kind.ZERO_SIGN)
+    if is_odd and candidate.features & DATA.keys() <= case.features:
+        yield symptom.gist._replace(kind=Kind.VALUE)
+    if symptom.expected and "stride" in case.features - candidate.features:
+        yield symptom.gist._replace(kind=Kind.SHAPE)

@@ -14,6 +14,7 @@ class Need(NamedTuple):
     topic: str  # the feature or measure that it is about
     clause: str  # of a condition
     words: str
+    names: frozenset[str] = frozenset()  # of the types, or of the reducers, that fail
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,11 @@ class Trigger:
     def holds(self, case: Case) -> bool:
         return self.condition.holds(case.op, case.features)
 
-    def without(self, topics: set[str]) -> "Trigger":
-        return Trigger(tuple(need for need in self.needs if need.topic not in topics))
+    def shares_a_type_and_reducer(self, other: "Trigger") -> bool:
+        mine, theirs = (
+            {need.topic: need.names for need in t.needs if need.names} for t in (self, other)
+        )
+        return all(mine[topic] & theirs[topic] for topic in mine.keys() & theirs.keys())
 
     def as_far_as_met_by(self, case: Case) -> "Trigger":
         return Trigger(tuple(need for need in self.needs if Trigger((need,)).holds(case)))
