@@ -1,36 +1,66 @@
-"""Fuzzes each wrong kernel, and shows how many findings it gives and how small they are.
+"""Does each planted fault give one finding, and do two in one kernel stay apart?
 
-Usage: python benchmarks/finding_quality.py [SEED [KERNEL...]]
+Usage: python benchmarks/finding_quality.py single [SEED [KERNEL...]]
+       python benchmarks/finding_quality.py pairs [SEED [COUNT]]
 """
 
-import json
-import math
 import sys
-import tempfile
-import time
-from pathlib import Path
+from functools import cache
+from random import Random
 
 from timing import KERNELS
 
-import conformance
-from conformance.suite.loader import load
+from conformance.suite.describe import describe
+from conformance.triage.rule_files import shipped_cases
+from conformance.triage.titles import trigger_in_words
 
 sys.path.insert(0, str(KERNELS.parent))
 
 from kernels import WRONG
+from planted import PLANTED, both, causes
+
+CASES = 1500
 
 
-def main(seed: str = "1", *names: str) -> None:
-    for name in names or WRONG:
-        with tempfile.TemporaryDirectory() as scratch:
-            began = time.perf_counter()
-            conformance.fuzz(f"{KERNELS}:{name}", seed=int(seed), count=2000, out=scratch)
-            findings = json.loads(Path(scratch, "findings.json").read_text())
-            print(f"{name}: {len(findings)} findings in {time.perf_counter() - began:.1f} s")
-            for finding in findings:
-                (case,) = load([Path(scratch, finding["minimal"])])
-                print(f"    {math.prod(case.layer.input_shape)} elements: {finding['title']}")
+def single(seed: str = "1", *names: str) -> None:
+    counts = []
+    for name in names or PLANTED:
+        kernel = PLANTED[name]
+        faults = kernel.faults(kernel.draw(int(seed), CASES))
+        if not faults:  # the random cases missed it
+            faults = kernel.faults(case for case in shipped_cases().values() if not case.invalid)
+        counts.append(len(faults))
+        print(f"{name}: {len(faults)}", flush=True)
+        for fault in faults:
+            print(
+                f"    {len(fault.cases)} x {describe(fault.case.layer)}: {trigger_in_words(fault)}"
+            )
+    print(f"One finding for {counts.count(1)} of {len(counts)} kernels")
+
+
+def pairs(seed: str = "1", count: str = "40") -> None:
+    """Two faults are merged unless each has a finding whose smallest case only that one fails."""
+    cases = PLANTED["dropsnan"].draw(int(seed), CASES)
+    failing = cache(lambda name: {case for case, _ in PLANTED[name].failing(cases)})
+    rng, merged, misplaced, failures = Random(seed), 0, 0, 0
+    for _ in range(int(count)):
+        while True:
+            names = rng.sample(sorted(WRONG), 2)
+            one, other = map(failing, names)
+            if one - other and other - one:  # each fails some case by itself
+                break
+        kernels = [PLANTED[name] for name in names]
+        faults = both(*kernels).faults(sorted(one | other, key=lambda case: case.name))
+        shown = [[bool(kernel.failing([fault.case])) for kernel in kernels] for fault in faults]
+        is_merged = not ([True, False] in shown and [False, True] in shown)
+        counts = [causes(fault, *kernels) for fault in faults]
+        merged += is_merged
+        misplaced += sum(map(min, counts))
+        failures += len(one | other)
+        print(f"{' + '.join(names)}: {counts}{' MERGED' if is_merged else ''}", flush=True)
+    print(f"Merged: {merged} of {count} pairs")
+    print(f"Listed under the other fault: {misplaced:,} of {failures:,} failures")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    {"single": single, "pairs": pairs}[sys.argv[1]](*sys.argv[2:])

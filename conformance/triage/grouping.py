@@ -30,11 +30,15 @@ from conformance.triage.causes import CAUSES
 from conformance.triage.diagnosis import Diagnosis
 from conformance.triage.fault import Failure, Fault
 from conformance.triage.shrink import size_of
+from conformance.triage.symptoms import Gist
 from conformance.triage.trials import OutOfTimeError
 from conformance.triage.trigger import Need, Trigger
 
 # Many a fault shows only on such data, in some type or with some reducer.
 _ORDINARY_DATA = {"negative", "extreme", "subnormal", "infinity", "custom_init"}
+_ORDINARY_DATA |= {"quantized", "zero_point"}
+# Beside another need, each of these pairs is two sides of one thing.
+_OTHER_SIDE = {"negative_padding": "padding", "jvp": "vjp"}
 _TELLING = frozenset({*CAUSES, *DTYPES, *REDUCERS})
 _MOST_UNSTEADY = 8  # a backend that fails in a new way each time still gets few findings
 _SEQUENCES_SOUGHT = 4  # for one fault
@@ -47,11 +51,21 @@ def _traits(failure: Failure) -> set[object]:
 def _essentials(small: Failure, trigger: Trigger) -> set[str]:
     """The things that two failures must both need, to be one fault."""
     topics = trigger.topics - _ORDINARY_DATA - {"type", "reducer"}
-    if len(topics) > 1 and "negative_padding" in topics:  # the rest says that it is one attribute
-        topics = topics - {"negative_padding"} | {"padding"}
+    if len(topics) > 1:
+        topics = {_OTHER_SIDE.get(topic, topic) for topic in topics}
+    # Many needs may not fit on one axis, or on one that is padded evenly.
+    if len(topics) > 2 and small.case.layer.window.rank <= 2:
+        topics -= {"uneven", "rank"}
     if not topics and small.symptom.kind in (Kind.INIT, Kind.INFINITY):
         return {str(small.symptom.kind)}
     return topics
+
+
+def _manner(small: Failure) -> Gist:
+    """A NaN that is made of ordinary numbers is one more wrong value."""
+    manner = small.symptom.manner
+    is_made_up = manner.kind == Kind.NAN and small.case.features.isdisjoint({"nan", "infinity"})
+    return manner._replace(kind=Kind.VALUE) if is_made_up else manner
 
 
 def _form(small: Failure) -> object:
@@ -84,7 +98,7 @@ class _Group:
         return any(trigger.holds(case) for trigger in self.fault.triggers)
 
     def is_the_fault_of(self, small: Failure, trigger: Trigger) -> bool:
-        if self.fault.shows != Shows.ALONE or small.symptom.manner != self.first.symptom.manner:
+        if self.fault.shows != Shows.ALONE or _manner(small) != _manner(self.first):
             return False
         first = self.fault.triggers[0]
         same_needs = _essentials(small, trigger) == _essentials(self.first, first)

@@ -103,7 +103,7 @@ def retyped(case: Case, dtype: DType, reducer: Reducer) -> Case:
     if reducer != layer.operands[0].reducer or (layer.mean and not can_average(dtype)):
         layer = layer.without_mean
     if quantization and dtype != layer.operands[0].dtype:
-        quantization = Quantization(quantization.scale)
+        quantization = Quantization(quantization.scale, min(abs(quantization.zero_point), 127))
     if dtype.name not in QUANTIZED_TYPES or not (layer.mean or reducer.name in ("min", "max")):
         quantization = None
     layer = replace(layer, quantization=None)
@@ -187,6 +187,8 @@ def _focused(case: Case, at: int, output: int) -> Case | None:
     kept = axis._replace(size=stop - first, stride=1, low=low + first * axis.base_dilation)
     if not kept.size:  # the window holds only init: put it beside one element
         return _with_axis(case, at, Axis(min(1, axis.size), axis.window, low=axis.window))
+    if kept.size == 1:  # the holes around it are now padding
+        kept = kept._replace(base_dilation=1)
     return _with_axis(case, at, kept._replace(high=axis.span - kept.low - kept.dilated), first)
 
 
@@ -341,7 +343,8 @@ def tiny_geometries(case: Case, _: Index) -> Candidates:
         steps = axis.stride, axis.base_dilation, axis.window_dilation
         small_steps = [(1, 2, 3) if step > 1 else (1,) for step in steps]
         small_edges = [(0, edge // abs(edge)) if edge else (0,) for edge in (axis.low, axis.high)]
-        for numbers in product((1, 2, 3, 4), (1, 2, 3), *small_steps, *small_edges):
+        sizes = (2, 4, 8) if case.layer.sharding else (1, 2, 3, 4)
+        for numbers in product(sizes, (1, 2, 3), *small_steps, *small_edges):
             yield resized(case, [Axis(*numbers)])
 
 

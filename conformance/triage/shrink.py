@@ -24,7 +24,7 @@ from conformance.triage import data_moves, moves, rewrites, surrounding_moves
 from conformance.triage.bench import Bench
 from conformance.triage.causes import CAUSES
 from conformance.triage.fault import Failure
-from conformance.triage.symptoms import Gist, Symptom
+from conformance.triage.symptoms import Gist, Symptom, is_mean_one_off
 
 _COMMON_TYPES = ("float32", "int32")
 _ODDNESS = {"nan": 2, "negative_zero": 2, "infinity": 1}
@@ -119,7 +119,9 @@ class Shrinker:
     def _refilled(self, move: moves.Move) -> moves.Move:
         first = self._first.case.data[0]
         own = [first] if isinstance(first, str) else []
-        patterns = dict.fromkeys(["count", "negative", "random", *own])
+        is_integer = self._first.case.layer.operands[0].dtype.family == "integer"
+        varied = "full_range" if is_integer else "random"
+        patterns = dict.fromkeys(["count", "negative", varied, *own])
 
         def refill(case: Case, index: moves.Index) -> moves.Candidates:
             for candidate in move(case, index):
@@ -167,6 +169,8 @@ class Shrinker:
     def _same_fault(self, candidate: Case, row: Row) -> Symptom | None:
         """The candidate's symptom, if it is one of the same fault."""
         case, symptom = self._smallest.case, self._smallest.symptom
+        if is_mean_one_off(candidate, row) and not is_mean_one_off(case, self._smallest.row):
+            return None  # that may be wrong rounding, which every mean would show
         seen = self._bench.new_symptoms(candidate, row)
         gists = [*_uncovered(case, symptom, candidate), symptom.gist]
         alike = [one for gist in gists for one in seen if one.gist == gist]
@@ -179,7 +183,7 @@ class Shrinker:
 
 
 def _adds_a_cause(case: Case, candidate: Case) -> bool:
-    added = (candidate.features - case.features) & CAUSES.keys() - {"negative"}
+    added = (candidate.features - case.features) & CAUSES.keys() - {"negative", "extreme"}
     if "vjp" in case.features:  # the window of a sum's gradient has any of these
         added -= {"padding", "negative_padding", "stride", "base_dilation"}
     types = {dtype for dtype, _ in (*case.layer.input_types, *case.layer.result_types)}

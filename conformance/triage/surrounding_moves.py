@@ -59,12 +59,22 @@ def _with_steps(case: Case, steps: Sequence[Step]) -> Case:
     return replace(case, op=case.layer.with_before(case.layer.before.with_steps(steps)))
 
 
+def _with_only_converts(case: Case) -> Case:
+    """A convert is the same before a step that moves elements as after it."""
+    before = case.layer.before
+    converts = Before(before.shapes[-1], tuple(before.converts))
+    op = case.layer.with_before(converts, dynamic=(), sharding=None)
+    return replace(case, op=op, data=tuple(np.resize(x, converts.shape) for x in case.inputs()))
+
+
 def fewer_steps(case: Case, _: Index) -> Candidates:
     steps = case.layer.before.steps
     for count in range(len(steps), 0, -1):
         yield if_valid(_with_first_steps_done, case, count)
     for at in range(len(steps)):
         yield if_valid(_with_steps, case, [*steps[:at], *steps[at + 1 :]])
+    if case.layer.before.converts:
+        yield if_valid(_with_only_converts, case)
 
 
 def simpler_steps(case: Case, _: Index) -> Candidates:

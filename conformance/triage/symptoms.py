@@ -6,6 +6,7 @@ from typing import NamedTuple
 from conformance.records.row import Row, Stage, main_line
 from conformance.spec.differences import Kind
 from conformance.spec.verdict import Status
+from conformance.suite.case import Case
 
 _PARTICULARS = re.compile(r"<[^<>]*>+|\[[^\]]*\]|\([^()]*\)|/\S+|-?\w*\d\w*")
 
@@ -57,3 +58,11 @@ def symptoms(row: Row) -> list[Symptom]:
         ]
     message = "\n".join(text for text in (row.detail, row.stderr) if text)
     return [Symptom(row.status, stage=row.stage, signal=row.signal, message=message)]
+
+
+def is_mean_one_off(case: Case, row: Row) -> bool:
+    """Whether the row's first wrong element is a mean of integers, and next to the right one."""
+    layer = case.layer
+    if not layer.mean or layer.operands[0].dtype.inexact or row.index is None:
+        return False
+    return abs(int(row.actual) - int(row.expected)) == 1

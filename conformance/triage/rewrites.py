@@ -1,0 +1,62 @@
+"""Moves that put the same computation in other terms.
+
+They may give a case a cause or a type that it lacked. The shrinker takes such a step only if the
+backend then gives the very same wrong value, which another fault would hardly do.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from conformance.spec.form import Form
+from conformance.spec.layer import Layer
+from conformance.spec.operand import Operand
+from conformance.spec.reducers import REDUCERS
+from conformance.spec.window import OPTIONAL_ATTRIBUTES, Axis
+from conformance.suite.case import Case
+from conformance.triage.moves import Candidates, Index, if_valid
+
+
+def _is_plain(layer: Layer) -> bool:
+    return len(layer.operands) == 1 and not (layer.mean or layer.steps or layer.derivative)
+
+
+def in_the_accumulators_type(case: Case, _: Index) -> Candidates:
+    layer = case.layer
+    operand = layer.operands[0]
+    if _is_plain(layer) and operand.accumulator != operand.dtype:
+        wide = operand.accumulator
+        widened = Operand.plain(wide, operand.reducer).with_init(operand.init_array)
+        data = (case.inputs()[0].astype(wide.numpy),)
+        yield replace(case, op=layer.with_operands([widened]), data=data)
+
+
+def right_answer_as_input(case: Case, index: Index) -> Candidates:
+    """The fault may lie in how one value is handled, however the window came by it."""
+    if _is_plain(case.layer) and index is not None:
+        operand = case.layer.operands[0]
+        alone = Operand.plain(operand.accumulator, operand.reducer)
+        answer = case.oracle().reference[0][tuple(index)]
+        layer = Layer.of([Axis(1)], [alone], Form(frozenset(OPTIONAL_ATTRIBUTES)))
+        yield replace(case, op=layer, data=(np.array([answer]),))
+
+
+def payloads_alone(case: Case, _: Index) -> Candidates:
+    """Among equal keys, argmax and argmin take the least payload."""
+    layer = case.layer
+    if layer.joint:
+        least = Operand.plain(layer.operands[1].dtype, REDUCERS["min"])
+        yield if_valid(
+            lambda: replace(case, op=layer.with_operands([least]), data=(case.inputs()[1],))
+        )
+
+
+def commoner_special_values(case: Case, _: Index) -> Candidates:
+    if not case.features & {"nan", "negative_zero"}:
+        return
+    first, *others = case.inputs()
+    if case.layer.input_types[0].dtype.inexact:
+        for is_odd in (np.isnan(first), first == 0):
+            for value in (-1, np.inf):
+                changed = np.where(is_odd, np.array(value, first.dtype), first)
+                yield replace(case, data=(changed, *others))
