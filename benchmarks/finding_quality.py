@@ -39,7 +39,7 @@ def single(seed: str = "1", *names: str) -> None:
 
 
 def pairs(seed: str = "1", count: str = "40") -> None:
-    """Two faults are merged unless each has a finding whose smallest case only that one fails."""
+    """Two faults are merged unless each is behind most of the failures of some finding."""
     cases = PLANTED["dropsnan"].draw(int(seed), CASES)
     failing = cache(lambda name: {case for case, _ in PLANTED[name].failing(cases)})
     rng, merged, misplaced, failures = Random(seed), 0, 0, 0
@@ -51,9 +51,8 @@ def pairs(seed: str = "1", count: str = "40") -> None:
                 break
         kernels = [PLANTED[name] for name in names]
         faults = both(*kernels).faults(sorted(one | other, key=lambda case: case.name))
-        shown = [[bool(kernel.failing([fault.case])) for kernel in kernels] for fault in faults]
-        is_merged = not ([True, False] in shown and [False, True] in shown)
         counts = [causes(fault, *kernels) for fault in faults]
+        is_merged = {a > b for a, b in counts if a != b} != {True, False}
         merged += is_merged
         misplaced += sum(map(min, counts))
         failures += len(one | other)

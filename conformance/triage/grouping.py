@@ -2,9 +2,9 @@
 
 Two failures are one fault if, once shrunk, they fail in the same manner, need the same things, and
 do so in some type and with some reducer that they share. Failures are taken simplest first, and
-each is compared with the first failure of every fault so far. Shrinking is costly, so a failure
-that already meets a fault's trigger is spared it, unless it has a feature or a symptom that none
-of that fault's shrunk failures had.
+one that matches no earlier fault starts a new one. Shrinking is costly, so a failure that already
+meets a fault's trigger is spared it, unless it has a feature or a symptom that none of that fault's
+shrunk failures had, or meets another fault's trigger too.
 
 - Each failure ends in exactly one fault.
 - Each failure of a fault meets one of the fault's triggers. For one that does not meet the first,
@@ -41,6 +41,7 @@ _ORDINARY_DATA |= {"quantized", "zero_point"}
 _OTHER_SIDE = {"negative_padding": "padding", "jvp": "vjp"}
 _TELLING = frozenset({*CAUSES, *DTYPES, *REDUCERS})
 _MOST_UNSTEADY = 8  # a backend that fails in a new way each time still gets few findings
+_TIES_SETTLED = 60  # failures that are shrunk only because they meet the triggers of two faults
 _SEQUENCES_SOUGHT = 4  # for one fault
 
 
@@ -98,27 +99,37 @@ class _Group:
         return any(trigger.holds(case) for trigger in self.fault.triggers)
 
     def is_the_fault_of(self, small: Failure, trigger: Trigger) -> bool:
-        if self.fault.shows != Shows.ALONE or _manner(small) != _manner(self.first):
-            return False
-        first = self.fault.triggers[0]
-        same_needs = _essentials(small, trigger) == _essentials(self.first, first)
-        return same_needs and trigger.shares_a_type_and_reducer(first)
+        return any(
+            _manner(small) == _manner(example)
+            and _essentials(small, trigger) == _essentials(example, its_trigger)
+            and trigger.shares_a_type_and_reducer(its_trigger)
+            for its_trigger, example in self.examples.items()
+        )
 
 
 class _Grouper:
     def __init__(self, diagnosis: Diagnosis) -> None:
         self._diagnosis = diagnosis
         self.groups: list[_Group] = []
+        self._ties_settled = 0
         self.shrunk: dict[Failure, Failure] = {}  # as far as there was time
 
     def likeliest(self, failure: Failure) -> _Group | None:
-        """Of the faults that may have it, the one whose trigger says most."""
+        """Of the faults that may have it, one with its very kind of symptom, whose trigger says most."""
 
-        def needs_met(group: _Group) -> int:
+        def needs_met(group: _Group) -> tuple[bool, int]:
             met = (t for t in group.fault.triggers if t.holds(failure.case))
-            return max((len(trigger.needs) for trigger in met), default=-1)
+            most = max((len(trigger.needs) for trigger in met), default=-1)
+            return most >= 0 and failure.symptom.kind == group.first.symptom.kind, most
 
         return max((g for g in self.groups if g.may_have(failure)), key=needs_met, default=None)
+
+    def is_in_doubt(self, failure: Failure) -> bool:
+        first, *others = [group for group in self.groups if group.may_have(failure)]
+        if others and self._ties_settled < _TIES_SETTLED:
+            self._ties_settled += 1
+            return True
+        return not others and not _traits(failure) <= first.tried
 
     def place(self, failure: Failure) -> None:
         group = self._by_rough_shrinking(failure) or self._by_diagnosis(failure)
@@ -198,8 +209,7 @@ def group(diagnosis: Diagnosis, failures: list[Failure]) -> list[Fault]:
         # Failures that no fault accounts for come before the doubts about those that one does.
         for is_doubting in (False, True):
             for failure in list(pending):
-                cover = grouper.likeliest(failure)
-                if cover is None or (is_doubting and not _traits(failure) <= cover.tried):
+                if not grouper.likeliest(failure) or (is_doubting and grouper.is_in_doubt(failure)):
                     if time.monotonic() > diagnosis.deadline:
                         raise OutOfTimeError
                     grouper.place(failure)

@@ -41,6 +41,17 @@ def right_answer_as_input(case: Case, index: Index) -> Candidates:
         yield replace(case, op=layer, data=(np.array([answer]),))
 
 
+def taps_side_by_side(case: Case, _: Index) -> Candidates:
+    """A dilated window on its own, as a plain one on the elements that it reads."""
+    layer = case.layer
+    if layer.window.rank == 1 and not layer.steps:
+        (axis,) = layer.window.axes
+        if axis == Axis(axis.span, axis.window, window_dilation=axis.window_dilation):
+            data = tuple(x[:: axis.window_dilation].copy() for x in case.inputs())
+            plain = [Axis(axis.window, axis.window)]
+            yield if_valid(lambda: replace(case, op=layer.with_axes(plain), data=data))
+
+
 def payloads_alone(case: Case, _: Index) -> Candidates:
     """Among equal keys, argmax and argmin take the least payload."""
     layer = case.layer

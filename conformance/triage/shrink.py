@@ -2,8 +2,8 @@
 
 - The current case always fails, with a symptom that no known issue covers.
 - A candidate replaces it only if it is strictly simpler, so shrinking ends.
-- A case must not slide into another fault. So a candidate has the same symptom, the same type, and
-  no cause that the case lacks; or else the backend gives the very same wrong value for it.
+- A case must not slide into another fault. So a candidate has the same symptom, type and operands,
+  and no cause that the case lacks; or else the backend gives the very same wrong value for it.
 - Two changes of symptom uncover a fault, and are no slide. A wrong NaN or zero may become a plain
   wrong value on plainer data, and wrong values may become a wrong shape once a stride is gone.
 """
@@ -50,6 +50,7 @@ STRUCTURAL_MOVES: tuple[moves.Move, ...] = (
 _REWRITES: tuple[moves.Move, ...] = (
     rewrites.in_the_accumulators_type,
     rewrites.payloads_alone,
+    rewrites.taps_side_by_side,
     rewrites.right_answer_as_input,
 )
 
@@ -174,15 +175,17 @@ class Shrinker:
         seen = self._bench.new_symptoms(candidate, row)
         gists = [*_uncovered(case, symptom, candidate), symptom.gist]
         alike = [one for gist in gists for one in seen if one.gist == gist]
-        if alike and not _adds_a_cause(case, candidate):
-            return alike[0]
         before = self._smallest.row
+        # The operand that is left may have a fault of its own.
+        lost_an_operand = len(candidate.data) < len(case.data) and before.index is not None
+        if alike and not (lost_an_operand or _may_slide(case, candidate)):
+            return alike[0]
         if before.index is not None and row.index is not None and row.actual == before.actual:
             return next(iter(seen), None)
         return None
 
 
-def _adds_a_cause(case: Case, candidate: Case) -> bool:
+def _may_slide(case: Case, candidate: Case) -> bool:
     added = (candidate.features - case.features) & CAUSES.keys() - {"negative", "extreme"}
     if "vjp" in case.features:  # the window of a sum's gradient has any of these
         added -= {"padding", "negative_padding", "stride", "base_dilation"}
