@@ -104,6 +104,11 @@ class Diagnosis:
         *fault.earlier, fault.case = calls
         fault.row = row
         with suppress(OutOfTimeError):
-            first = replace(self, bench=SequenceBench.of(self.bench, calls, 0))
-            fault.earlier_trigger = first.trigger(Failure(calls[0], row, symptom))
+            bench = SequenceBench.of(self.bench, calls, 0)
+            if symptom.status == Status.MISMATCH:  # its sizes then only have to suit the last call
+                needs = feature_needs(Trials(bench, symptom, self.deadline), calls[0])
+                fault.earlier_trigger = Trigger(tuple(needs))
+            else:
+                first = Failure(calls[0], row, symptom)
+                fault.earlier_trigger = replace(self, bench=bench).trigger(first)
         return fault

@@ -115,7 +115,7 @@ class _Grouper:
         self.shrunk: dict[Failure, Failure] = {}  # as far as there was time
 
     def likeliest(self, failure: Failure) -> _Group | None:
-        """Of the faults that may have it, one with its very kind of symptom, whose trigger says most."""
+        """A fault that may have it: one with its kind of symptom, whose trigger says most."""
 
         def needs_met(group: _Group) -> tuple[bool, int]:
             met = (t for t in group.fault.triggers if t.holds(failure.case))

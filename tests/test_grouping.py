@@ -1,0 +1,95 @@
+"""Which failures are one fault, and what each fault is said to need."""
+
+import pytest
+from helpers import case
+from planted import PLANTED, bare, both, causes
+from unruly import faults_by_type, overlapping_faults
+
+from conformance.suite.describe import describe
+from conformance.triage.titles import trigger_in_words
+
+
+def triggers(kernel, cases):
+    return sorted(map(trigger_in_words, kernel.faults(cases)))
+
+
+def check_invariants(kernel, cases, faults):
+    failing = sorted(case.name for case, _ in kernel.failing(cases))
+    assert sorted(name for fault in faults for name in fault.cases) == failing
+    for fault in faults:
+        assert kernel.failing([fault.case])
+        assert fault.triggers[0].holds(fault.case)
+        for failure in fault.failures:
+            assert any(trigger.holds(failure.case) for trigger in fault.triggers)
+
+
+@pytest.mark.parametrize(
+    ("name", "smallest", "needs"),
+    [
+        ("ignoreswindowdilation", "f32 add 2/1 on 3", "window dilation"),
+        ("ignorescropping", "f32 add 1/1 padded on 2", "negative padding"),
+        ("repeatsintoholes", "f32 add 1/1 on 2", "base dilation"),
+        ("dropsnan", "f32 max on 1", "float, max, and NaN"),
+        ("dropsinit", "f32 add on 1", "an init other than the identity"),
+        ("sumsinhalf", "f32 add on 1", "float32, and add"),
+        ("unsignedassigned", "u32 max on 1", "uint32, max, and values near the type's limit"),
+        ("holeswhenlarge", "f32 add 1/1 on 4096", "base dilation, and 4,096 elements or more"),
+        ("padswithzero", "f32 max 1/1 padded on 1", "max/min/mul/logaddexp, and padding"),
+        (
+            "vectortail",
+            "f32 add on 17",
+            "more than 16 output elements along the last axis, and a number of output elements "
+            "along the last axis that is a multiple of 16 plus 1",
+        ),
+    ],
+)
+def test_one_fault_gives_one_finding(name, smallest, needs):
+    kernel = PLANTED[name]
+    cases = kernel.draw(1, 700)
+    (fault,) = faults = kernel.faults(cases)
+    assert (describe(fault.case.layer), str(fault.triggers[0])) == (smallest, needs)
+    check_invariants(kernel, cases, faults)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ("ignoreswindowdilation", "dropsnan"),
+        ("clampsatedges", "repeatsintoholes"),
+        ("integersthroughfloat", "firstseenwins"),
+        ("maxstartsatlowestfinite", "sumsinhalf"),
+        ("roundscountup", "stridetimesdilation"),
+        ("truncates", "sums_in_16_bits"),
+    ],
+    ids="+".join,
+)
+def test_two_faults_in_one_kernel_give_two_findings(names):
+    kernels = [PLANTED[name] for name in names]
+    kernel, cases = both(*kernels), list(kernels[0].draw(1, 700))
+    faults = kernel.faults(cases)
+    counts = [causes(fault, *kernels) for fault in faults]
+    assert sorted((bool(first), bool(second)) for first, second in counts) == [(0, 1), (1, 0)]
+    check_invariants(kernel, cases, faults)
+
+
+def test_a_fault_does_not_hide_behind_one_whose_trigger_it_meets():
+    cases = [
+        case("count", [5], shape=[5]),
+        case("count", [6], "add", "b", shape=[9], window_strides=[3]),
+    ]
+    found = {trigger_in_words(f): f.cases for f in bare(overlapping_faults).faults(cases)}
+    assert found == {"a window of 5 elements or more": ["case"], "a stride of 3 or more": ["b"]}
+
+
+def test_faults_of_other_types_and_reducers_stay_apart():
+    padded = {"data": [-1, -2], "window": [2], "padding": [[1, 0]]}
+    cases = [case(**padded, reducer="max"), case(**padded, name="b", dtype="i8")]
+    assert triggers(bare(faults_by_type), cases) == [
+        "float32, max, and padding",
+        "int8, add, padding, and different amounts at the two ends",
+    ]
+
+
+def test_a_trigger_names_no_reducer_type_or_sign_that_is_not_needed():
+    sample = case([-9, -9, -5], [2], "max", dtype="i32", window_dilations=[2])
+    assert triggers(PLANTED["ignoreswindowdilation"], [sample]) == ["window dilation"]
