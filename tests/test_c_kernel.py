@@ -43,11 +43,11 @@ def test_the_default_run_passes_the_kernel_and_its_cases_catch_each_fault():
 
     cases = [case for case in load([Path("right/out/cases.yaml")]) if case.is_fuzzed]
     for fault, title in TITLES.items():
-        some = cases if fault in RARE else cases[:120]
+        some = cases if fault in RARE else cases[:300]
         conformance.run(some, built(fault, fault), out=f"{fault}/out", shrink_time=300, jobs=1)
-        (finding,) = read_json(f"{fault}/out", "findings.json")
-        assert finding["title"].startswith(title), fault
-        script = [sys.executable, "-B", Path(fault, "out", finding["repro"])]
+        findings = read_json(f"{fault}/out", "findings.json")
+        assert [finding["title"][: len(title)] for finding in findings] == [title]
+        script = [sys.executable, "-B", Path(fault, "out", findings[0]["repro"])]
         assert subprocess.run(script, capture_output=True).returncode, fault
         built(fault, "NONE")
         assert not subprocess.run(script).returncode, fault

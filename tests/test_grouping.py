@@ -30,7 +30,7 @@ def check_invariants(kernel, cases, faults):
         ("ignorescropping", "f32 add 1/1 padded on 2", "negative padding"),
         ("repeatsintoholes", "f32 add 1/1 on 2", "base dilation"),
         ("dropsnan", "f32 max on 1", "float, max, and NaN"),
-        ("dropsinit", "f32 add on 1", "an init other than the identity"),
+        ("dropsinit", "f32 mul on 1", "an init other than the identity"),
         ("sumsinhalf", "f32 add on 1", "float32, and add"),
         ("unsignedassigned", "u32 max on 1", "uint32, max, and values near the type's limit"),
         ("holeswhenlarge", "f32 add 1/1 on 4096", "base dilation, and 4,096 elements or more"),

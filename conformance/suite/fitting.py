@@ -12,6 +12,7 @@ from itertools import groupby
 from random import Random
 
 from conformance.spec.conditions import Condition
+from conformance.spec.features import DATA_WORDS
 from conformance.spec.layer import Layer
 from conformance.spec.op import Op
 from conformance.suite.case import Case
@@ -29,7 +30,8 @@ from conformance.suite.recipes import (
     likeliest,
 )
 
-_PATIENCE = 6000  # turns in a row that give no case, before there are taken to be none
+_MOST_OFFERED = 6000  # plain layers, before a kernel is held to take none
+_PATIENCE = 2000  # turns in a row that give no case, before there are held to be no more
 _ALWAYS_OFFERED = 600  # plain layers; a kernel may take several kinds that have nothing in common
 _LEAST_CHANCE = 0.12  # that a trait is drawn anew, however seldom that is taken
 _SAME_SHAPE = 0.15  # a kernel may keep a buffer or a plan for as long as the shape stays
@@ -96,11 +98,14 @@ def _patterns(rng: Random, layer: Layer) -> list[str]:
     return [rng.choice(SPECIAL_PATTERNS) if name == "special" else name for name in patterns]
 
 
-def _cases(rng: Random, layer: Layer, prefix: str) -> list[Case]:
+def _cases(rng: Random, layer: Layer, prefix: str, where: Condition) -> list[Case]:
+    patterns = _patterns(rng, layer)
+    if where.words & DATA_WORDS:  # the sieve keeps those that have what is asked for
+        patterns += ["negative", *SPECIAL_PATTERNS]
     payloads = ["index"] * (len(layer.operands) - 1)
     return [
         Case(prefix, layer, (pattern, *payloads), rng.randrange(1000)).marked_as_fuzzed()
-        for pattern in _patterns(rng, layer)
+        for pattern in patterns
     ]
 
 
@@ -114,6 +119,7 @@ class _Walk:
         self._rng, self._demand, self._sieve, self._prefix = rng, demand, sieve, prefix
         self._starts: dict[_Kind, Recipe] = {}  # taken, though they may not meet `where`
         self._latest: dict[_Kind, Recipe] = {}
+        self.is_searching = True  # for a first layer that is taken
         self._previous: Recipe | None = None
         self._to_offer = self._plain_recipes()
         self._redrawn: Counter[str] = Counter()  # by trait
@@ -122,10 +128,11 @@ class _Walk:
     def step(self) -> list[Case]:
         if plain := next(self._to_offer, None):
             self._offer(plain)
+        self.is_searching = plain is not None and not self._starts
         return self._move() if self._starts else []
 
     def _plain_recipes(self) -> Iterator[Recipe]:
-        plain = iter(likeliest(_PATIENCE))
+        plain = iter(likeliest(_MOST_OFFERED))
         for recipe in plain:
             yield recipe
             if self._starts:
@@ -156,7 +163,7 @@ class _Walk:
         if not (layer := recipe.layer()):
             return []
         self._redrawn.update(traits)
-        if cases := self._sieve(_cases(rng, layer, self._prefix)):
+        if cases := self._sieve(_cases(rng, layer, self._prefix, self._demand.where)):
             self._taken.update(traits)
             self._previous = self._latest[recipe.arithmetic, recipe.layout] = recipe
         return cases
@@ -168,17 +175,18 @@ class _Walk:
         return max(_LEAST_CHANCE, (self._taken[trait] + 1) / (self._redrawn[trait] + 1))
 
 
-def _until_exhausted(turn: Callable[[], list[Case]]) -> Iterator[list[Case]]:
+def _until_exhausted(walk: _Walk, turn: Callable[[], list[Case]]) -> Iterator[list[Case]]:
     empty_turns = 0
     while empty_turns < _PATIENCE:
         cases = turn()
-        empty_turns = 0 if cases else empty_turns + 1
+        empty_turns = 0 if cases or walk.is_searching else empty_turns + 1
         yield cases
 
 
 def fitted_turns(demand: Demand) -> Iterator[list[Case]]:
     """Pools and scans of many sizes. A turn is short, and may give no case."""
-    return _until_exhausted(_Walk(Random("fitted"), demand, _Sieve(demand), "fitted").step)
+    walk = _Walk(Random("fitted"), demand, _Sieve(demand), "fitted")
+    return _until_exhausted(walk, walk.step)
 
 
 def fuzzed_turns(seed: int, demand: Demand, known: Callable[[Case], bool]) -> Iterator[list[Case]]:
@@ -192,10 +200,10 @@ def fuzzed_turns(seed: int, demand: Demand, known: Callable[[Case], bool]) -> It
         nonlocal offered, taken
         cases = walk.step()
         for _ in range(_OPS_OF_ANY_KIND):
-            if rng.random() < max(_LEAST_CHANCE / 2, taken / offered) ** 0.5:
+            if rng.random() < (taken / offered) ** 0.5:
                 kept = sieve(list(next(by_op)[1]))
                 offered, taken = offered + 1, taken + bool(kept)
                 cases += kept
         return cases
 
-    return _until_exhausted(turn)
+    return _until_exhausted(walk, turn)

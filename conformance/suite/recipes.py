@@ -55,7 +55,7 @@ def _arithmetics() -> Iterator[tuple[Arithmetic, float]]:
             for wide in DTYPES.values():
                 if wide != dtype and promotable(dtype, wide):
                     is_usual = wide.name in ("int32", "float32")
-                    yield Arithmetic(dtype, wide, name), weight * (0.5 if is_usual else 0.03)
+                    yield Arithmetic(dtype, wide, name), weight * (0.5 if is_usual else 0.01)
 
 
 ARITHMETICS = dict(_arithmetics())
@@ -231,13 +231,16 @@ TRAITS: dict[str, Callable[[Random], object]] = {
 }
 SHAPE_TRAITS = ("layout", "channels", "batch", "depth", "rows", "columns", "is_square")
 
-_FIRST_GEOMETRIES: dict[tuple[Taps, Padding], float] = {
+_FIRST_POOLS: dict[tuple[Taps, Padding], float] = {
     (_square(2, 2), "none"): 1,
     (_square(3, 1), "same"): 0.2,
     (_square(3, 2), "none"): 0.1,
     (_square(3, 2), "half"): 0.05,
     (Taps(whole_axis="global"), "none"): 0.1,
-    (Taps(whole_axis="prefix"), "none"): 0.1,
+}
+_FIRST_OTHERS: dict[tuple[Taps, Padding], float] = {
+    **_FIRST_POOLS,
+    (Taps(whole_axis="prefix"), "none"): 1,
 }
 _FIRST_CHANNELS = {16: 1, 64: 0.1, 3: 0.1, 1: 0.03}
 
@@ -247,9 +250,11 @@ def likeliest(count: int) -> list[Recipe]:
     """Small, plain layers, of which nearly any kernel takes one. The likeliest come first."""
     weighed = []
     for (arithmetic, weight), layout in product(ARITHMETICS.items(), LAYOUTS):
-        all_channels = _FIRST_CHANNELS if "C" in layout else {1: 1}
-        for geometry, channels in product(_FIRST_GEOMETRIES, all_channels):
-            chance = weight * LAYOUTS[layout] * _FIRST_GEOMETRIES[geometry] * all_channels[channels]
+        geometries, channel_counts = _FIRST_POOLS, _FIRST_CHANNELS
+        if "C" not in layout:
+            geometries, channel_counts = _FIRST_OTHERS, {1: 1}
+        for geometry, channels in product(geometries, channel_counts):
+            chance = weight * LAYOUTS[layout] * geometries[geometry] * channel_counts[channels]
             weighed.append((chance, arithmetic, layout, geometry, channels))
     best = heapq.nlargest(count, weighed, key=lambda entry: entry[0])
     return [

@@ -46,15 +46,17 @@ class SequenceBench(Bench):
         if self.position == len(self.calls) - 1:
             return last_row(self, self.calls_with(case))
         # That the last call passes after a declined one says nothing about what the fault needs.
-        (alone,) = super().rows([case])
+        (alone,) = super().rows([case], fresh=True)
         if alone.status == Status.UNSUPPORTED and not self._was_declined:
             return alone
         row = last_row(self, self.calls_with(case))
+        if row.status == Status.UNSUPPORTED:  # the last call was declined, and did no harm
+            return alone
         return msgspec.structs.replace(row, index=None, at_shape=None)  # they are not this case's
 
     @cached_property
     def _was_declined(self) -> bool:
-        (alone,) = super().rows([self.calls[self.position]])
+        (alone,) = super().rows([self.calls[self.position]], fresh=True)
         return alone.status == Status.UNSUPPORTED
 
 

@@ -30,7 +30,7 @@ from conformance.triage.causes import CAUSES
 from conformance.triage.diagnosis import Diagnosis
 from conformance.triage.fault import Failure, Fault
 from conformance.triage.shrink import size_of
-from conformance.triage.symptoms import Gist
+from conformance.triage.symptoms import Gist, is_mean_one_off
 from conformance.triage.trials import OutOfTimeError
 from conformance.triage.trigger import Need, Trigger
 
@@ -41,12 +41,17 @@ _ORDINARY_DATA |= {"quantized", "zero_point"}
 _OTHER_SIDE = {"negative_padding": "padding", "jvp": "vjp"}
 _TELLING = frozenset({*CAUSES, *DTYPES, *REDUCERS})
 _MOST_UNSTEADY = 8  # a backend that fails in a new way each time still gets few findings
-_TIES_SETTLED = 60  # failures that are shrunk only because they meet the triggers of two faults
+_TIES_SETTLED = 100  # failures that are shrunk only because they meet the triggers of two faults
 _SEQUENCES_SOUGHT = 4  # for one fault
 
 
+def _look(failure: Failure) -> tuple[Kind | None, bool]:
+    """Finer than the manner. Two faults that meet on a case may still differ in this."""
+    return failure.symptom.kind, is_mean_one_off(failure.case, failure.row)
+
+
 def _traits(failure: Failure) -> set[object]:
-    return {*(failure.case.features & _TELLING), failure.symptom.gist}
+    return {*(failure.case.features & _TELLING), failure.symptom.gist, _look(failure)}
 
 
 def _essentials(small: Failure, trigger: Trigger) -> set[str]:
@@ -57,6 +62,8 @@ def _essentials(small: Failure, trigger: Trigger) -> set[str]:
     # Many needs may not fit on one axis, or on one that is padded evenly.
     if len(topics) > 2 and small.case.layer.window.rank <= 2:
         topics -= {"uneven", "rank"}
+    if is_mean_one_off(small.case, small.row):
+        topics.add("rounding")
     if not topics and small.symptom.kind in (Kind.INIT, Kind.INFINITY):
         return {str(small.symptom.kind)}
     return topics
@@ -71,7 +78,7 @@ def _manner(small: Failure) -> Gist:
 
 def _form(small: Failure) -> object:
     causes = small.case.features & CAUSES.keys() - _ORDINARY_DATA
-    return small.case.layer.window, frozenset(causes), small.symptom.manner, small.symptom.kind
+    return small.case.layer.window, frozenset(causes), small.symptom.manner, _look(small)
 
 
 @dataclass(eq=False)
@@ -120,7 +127,7 @@ class _Grouper:
         def needs_met(group: _Group) -> tuple[bool, int]:
             met = (t for t in group.fault.triggers if t.holds(failure.case))
             most = max((len(trigger.needs) for trigger in met), default=-1)
-            return most >= 0 and failure.symptom.kind == group.first.symptom.kind, most
+            return most >= 0 and _look(failure) == _look(group.first), most
 
         return max((g for g in self.groups if g.may_have(failure)), key=needs_met, default=None)
 
@@ -232,15 +239,20 @@ def group(diagnosis: Diagnosis, failures: list[Failure]) -> list[Fault]:
 
 
 def _finished(group: _Group, diagnosis: Diagnosis) -> Fault:
-    """It keeps the triggers that its failures need. The one that most of them meet comes first."""
+    """It keeps the triggers that its failures need. The plainest and widest comes first."""
     fault, triggers = group.fault, []
     if not fault.triggers:
         return fault
     if fault.case.invalid:
         return replace(fault, triggers=[_broken_constraints(fault)])
     unmet = [failure.case for failure in fault.failures]
+
+    def merit(trigger: Trigger) -> tuple[bool, int]:
+        met = sum(map(trigger.holds, unmet))
+        return met > 0 and len(group.examples[trigger].case.data) == 1, met
+
     while unmet:
-        triggers.append(max(fault.triggers, key=lambda trigger: sum(map(trigger.holds, unmet))))
+        triggers.append(max(fault.triggers, key=merit))
         unmet = [case for case in unmet if not triggers[-1].holds(case)]
     small = diagnosis.in_common_terms(group.examples[triggers[0]], triggers[0])
     return replace(fault, case=small.case, row=small.row, triggers=triggers)

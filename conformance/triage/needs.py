@@ -165,13 +165,14 @@ def _failing(trials: Trials, original: str, variants: Mapping[str, Case | None])
 def _fails_with_some_init(trials: Trials, case: Case | None) -> bool | None:
     """Like the data, init may hide a fault: zeros in the padding change no sum from zero."""
     fails = trials.fails(case)
-    if case is None or fails is not False or case.layer.mean or case.layer.has_custom_init:
+    if case is None or fails is not False or case.layer.mean:
         return fails
     first, *others = case.layer.operands
     other = replace(case, op=case.layer.with_operands([first.with_init(3), *others]))
     if not trials.fails(other, refill=False):
         return False
-    return trials.bench.row(other).kind != Kind.INIT
+    # Leaving init out would be another fault.
+    return (trials.bench.row(other).kind == Kind.INIT) == (trials.symptom.kind == Kind.INIT)
 
 
 def _by_family(names: list[str]) -> list[str]:

@@ -15,6 +15,7 @@ from dataclasses import replace
 
 from conformance.records.row import Row
 from conformance.spec.differences import Kind
+from conformance.spec.dtypes import format_value
 from conformance.spec.features import DATA, op_features
 from conformance.spec.form import Form
 from conformance.spec.quantization import Quantization
@@ -180,9 +181,22 @@ class Shrinker:
         lost_an_operand = len(candidate.data) < len(case.data) and before.index is not None
         if alike and not (lost_an_operand or _may_slide(case, candidate)):
             return alike[0]
-        if before.index is not None and row.index is not None and row.actual == before.actual:
-            return next(iter(seen), None)
-        return None
+        if before.index is None or row.index is None or row.actual != before.actual:
+            return None
+        if "padding" in candidate.features - case.features and not _shows_the_fill(candidate, row):
+            return None
+        return next(iter(seen), None)
+
+
+def _shows_the_fill(case: Case, row: Row) -> bool:
+    """A hole and padding are one matter if both hold a value of their own, or count in a mean.
+
+    That both take a neighbour's value may well be two mistakes in indexing.
+    """
+    if case.layer.mean:
+        return True
+    elements = {format_value(value) for array in case.inputs() for value in array.flat}
+    return case.layer.window.size == 1 and row.actual not in elements
 
 
 def _may_slide(case: Case, candidate: Case) -> bool:

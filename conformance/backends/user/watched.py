@@ -18,7 +18,8 @@ import numpy as np
 from conformance.backends.worker_side import FILLER
 
 _ARRAYS_WATCHED = 16  # the rest are NumPy's to allocate, which is much quicker
-_LEAST_MARGIN, _MOST_MARGIN = 4096, 1 << 20
+_LEAST_MARGIN = 4096
+_MOST_MARGIN = 1 << 20
 _SET_HANDLER = 304  # PyDataMem_SetHandler's place in NumPy's table of functions
 _CAPSULE_NAME = b"mem_handler"
 
