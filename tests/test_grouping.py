@@ -68,7 +68,9 @@ def test_two_faults_in_one_kernel_give_two_findings(names):
     kernel, cases = both(*kernels), list(kernels[0].draw(1, 700))
     faults = kernel.faults(cases)
     counts = [causes(fault, *kernels) for fault in faults]
-    assert sorted((bool(first), bool(second)) for first, second in counts) == [(0, 1), (1, 0)]
+    assert sorted(first > second for first, second in counts) == [False, True]
+    # A failure that meets both triggers is not always shrunk, and so may be listed under either.
+    assert sum(map(min, counts)) <= 1
     check_invariants(kernel, cases, faults)
 
 

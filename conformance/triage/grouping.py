@@ -22,63 +22,27 @@ from dataclasses import dataclass, field, replace
 from conformance.records.finding import Shows
 from conformance.spec.constraints import CONSTRAINTS
 from conformance.spec.differences import Kind
-from conformance.spec.dtypes import DTYPES
-from conformance.spec.reducers import REDUCERS
 from conformance.spec.verdict import Status
 from conformance.suite.case import Case
 from conformance.triage.causes import CAUSES
 from conformance.triage.diagnosis import Diagnosis
 from conformance.triage.fault import Failure, Fault
+from conformance.triage.likeness import (
+    essentials,
+    form,
+    is_one_off,
+    is_rounding,
+    look,
+    manner_of,
+    traits,
+)
 from conformance.triage.shrink import size_of
-from conformance.triage.symptoms import Gist, is_mean_one_off
 from conformance.triage.trials import OutOfTimeError
 from conformance.triage.trigger import Need, Trigger
 
-# Many a fault shows only on such data, in some type or with some reducer.
-_ORDINARY_DATA = {"negative", "extreme", "subnormal", "infinity", "custom_init"}
-_ORDINARY_DATA |= {"quantized", "zero_point"}
-# Beside another need, each of these pairs is two sides of one thing.
-_OTHER_SIDE = {"negative_padding": "padding", "jvp": "vjp"}
-_TELLING = frozenset({*CAUSES, *DTYPES, *REDUCERS})
 _MOST_UNSTEADY = 8  # a backend that fails in a new way each time still gets few findings
 _TIES_SETTLED = 100  # failures that are shrunk only because they meet the triggers of two faults
 _SEQUENCES_SOUGHT = 4  # for one fault
-
-
-def _look(failure: Failure) -> tuple[Kind | None, bool]:
-    """Finer than the manner. Two faults that meet on a case may still differ in this."""
-    return failure.symptom.kind, is_mean_one_off(failure.case, failure.row)
-
-
-def _traits(failure: Failure) -> set[object]:
-    return {*(failure.case.features & _TELLING), failure.symptom.gist, _look(failure)}
-
-
-def _essentials(small: Failure, trigger: Trigger) -> set[str]:
-    """The things that two failures must both need, to be one fault."""
-    topics = trigger.topics - _ORDINARY_DATA - {"type", "reducer"}
-    if len(topics) > 1:
-        topics = {_OTHER_SIDE.get(topic, topic) for topic in topics}
-    # Many needs may not fit on one axis, or on one that is padded evenly.
-    if len(topics) > 2 and small.case.layer.window.rank <= 2:
-        topics -= {"uneven", "rank"}
-    if is_mean_one_off(small.case, small.row):
-        topics.add("rounding")
-    if not topics and small.symptom.kind in (Kind.INIT, Kind.INFINITY):
-        return {str(small.symptom.kind)}
-    return topics
-
-
-def _manner(small: Failure) -> Gist:
-    """A NaN that is made of ordinary numbers is one more wrong value."""
-    manner = small.symptom.manner
-    is_made_up = manner.kind == Kind.NAN and small.case.features.isdisjoint({"nan", "infinity"})
-    return manner._replace(kind=Kind.VALUE) if is_made_up else manner
-
-
-def _form(small: Failure) -> object:
-    causes = small.case.features & CAUSES.keys() - _ORDINARY_DATA
-    return small.case.layer.window, frozenset(causes), small.symptom.manner, _look(small)
 
 
 @dataclass(eq=False)
@@ -107,8 +71,8 @@ class _Group:
 
     def is_the_fault_of(self, small: Failure, trigger: Trigger) -> bool:
         return any(
-            _manner(small) == _manner(example)
-            and _essentials(small, trigger) == _essentials(example, its_trigger)
+            manner_of(small) == manner_of(example)
+            and essentials(small, trigger) == essentials(example, its_trigger)
             and trigger.shares_a_type_and_reducer(its_trigger)
             for its_trigger, example in self.examples.items()
         )
@@ -127,7 +91,7 @@ class _Grouper:
         def needs_met(group: _Group) -> tuple[bool, int]:
             met = (t for t in group.fault.triggers if t.holds(failure.case))
             most = max((len(trigger.needs) for trigger in met), default=-1)
-            return most >= 0 and _look(failure) == _look(group.first), most
+            return most >= 0 and look(failure) == look(group.first), most
 
         return max((g for g in self.groups if g.may_have(failure)), key=needs_met, default=None)
 
@@ -136,16 +100,16 @@ class _Grouper:
         if others and self._ties_settled < _TIES_SETTLED:
             self._ties_settled += 1
             return True
-        return not others and not _traits(failure) <= first.tried
+        return not others and not traits(failure) <= first.tried
 
     def place(self, failure: Failure) -> None:
         group = self._by_rough_shrinking(failure) or self._by_diagnosis(failure)
         if group.fault.triggers and not group.is_met_by(failure.case):
-            self._add_trigger_for(failure, group)
-        group.tried |= _traits(failure)
+            group = self._with_trigger_for(failure, group)
+        group.tried |= traits(failure)
         group.fault.failures.append(failure)
 
-    def _add_trigger_for(self, failure: Failure, group: _Group) -> None:
+    def _with_trigger_for(self, failure: Failure, group: _Group) -> _Group:
         """It got to the fault only by changing, as when a hole becomes padding."""
         lacking = CAUSES.keys() - failure.case.features
 
@@ -153,10 +117,18 @@ class _Grouper:
             return group.is_met_by(case) or not lacking.isdisjoint(case.features)
 
         small = self._diagnosis.shrunk(failure, avoided=has_changed)
-        group.add_trigger(self._diagnosis.trigger(small).as_far_as_met_by(failure.case), small)
+        trigger = self._diagnosis.trigger(small).as_far_as_met_by(failure.case)
+        if is_rounding(small, trigger) and not is_one_off(group.first):  # it slid there
+            group = self._new_group(small)
+        group.add_trigger(trigger, small)
+        return group
+
+    def _new_group(self, small: Failure, shows: Shows = Shows.ALONE) -> _Group:
+        self.groups.append(_Group(Fault(small.case, small.row, shows=shows), small))
+        return self.groups[-1]
 
     def _by_form(self, small: Failure) -> _Group | None:
-        alike = (group for group in self.groups if _form(small) in group.forms)
+        alike = (group for group in self.groups if form(small) in group.forms)
         return next((group for group in alike if group.is_met_by(small.case)), None)
 
     def _by_rough_shrinking(self, failure: Failure) -> _Group | None:
@@ -178,12 +150,10 @@ class _Grouper:
             return group
         trigger = diagnosis.trigger(small)
         group = next((g for g in self.groups if g.is_the_fault_of(small, trigger)), None)
-        if group is None:
-            group = _Group(Fault(small.case, small.row), small)
-            self.groups.append(group)
+        group = group or self._new_group(small)
         if not group.is_met_by(small.case):
             group.add_trigger(trigger, small)
-        group.forms.add(_form(small))
+        group.forms.add(form(small))
         return group
 
     def _unsteady(self, failure: Failure, shows: Shows) -> _Group:
@@ -191,9 +161,7 @@ class _Grouper:
         group = next((group for group in unsteady if group.may_have(failure)), None)
         if group is None and len(unsteady) >= _MOST_UNSTEADY:
             raise OutOfTimeError
-        if group is None:
-            group = _Group(Fault(failure.case, failure.row, shows=shows), failure)
-            self.groups.append(group)
+        group = group or self._new_group(failure, shows)
         fault = group.fault
         is_unexplained = fault.shows == Shows.IN_COMPANY and not fault.earlier
         if is_unexplained and len(fault.failures) < _SEQUENCES_SOUGHT:

@@ -1,0 +1,63 @@
+"""What grouping compares of two failures."""
+
+from conformance.spec.differences import Kind
+from conformance.spec.dtypes import DTYPES
+from conformance.spec.reducers import REDUCERS
+from conformance.triage.causes import CAUSES
+from conformance.triage.fault import Failure
+from conformance.triage.symptoms import Gist, is_mean_one_off
+from conformance.triage.trigger import Trigger
+
+# Many a fault shows only on such data, in some type or with some reducer.
+_ORDINARY_DATA = {"negative", "extreme", "subnormal", "infinity", "custom_init"}
+_ORDINARY_DATA |= {"quantized", "zero_point"}
+# Beside another need, each of these pairs is two sides of one thing.
+_OTHER_SIDE = {"negative_padding": "padding", "jvp": "vjp"}
+_TELLING = frozenset({*CAUSES, *DTYPES, *REDUCERS})
+
+
+def look(failure: Failure) -> tuple[Kind | None, bool]:
+    """Finer than the manner. Two faults that meet on a case may still differ in this."""
+    return failure.symptom.kind, is_one_off(failure)
+
+
+def is_one_off(failure: Failure) -> bool:
+    return is_mean_one_off(failure.case, failure.row)
+
+
+def is_rounding(small: Failure, trigger: Trigger) -> bool:
+    needs = trigger.topics - _ORDINARY_DATA
+    return is_one_off(small) and needs <= {"type", "reducer", "mean", "window_size"}
+
+
+def traits(failure: Failure) -> set[object]:
+    """A failure with one that no shrunk failure had may have another cause."""
+    return {*(failure.case.features & _TELLING), failure.symptom.gist, look(failure)}
+
+
+def essentials(small: Failure, trigger: Trigger) -> set[str]:
+    """The things that two failures must both need, to be one fault."""
+    topics = trigger.topics - _ORDINARY_DATA - {"type", "reducer"}
+    if len(topics) > 1:
+        topics = {_OTHER_SIDE.get(topic, topic) for topic in topics}
+    # Many needs may not fit on one axis, or on one that is padded evenly.
+    if len(topics) > 2 and small.case.layer.window.rank <= 2:
+        topics -= {"uneven", "rank"}
+    if is_rounding(small, trigger):
+        return {"rounding"}
+    if not topics and small.symptom.kind in (Kind.INIT, Kind.INFINITY):
+        return {str(small.symptom.kind)}
+    return topics
+
+
+def manner_of(small: Failure) -> Gist:
+    """A NaN that is made of ordinary numbers is one more wrong value."""
+    manner = small.symptom.manner
+    is_made_up = manner.kind == Kind.NAN and small.case.features.isdisjoint({"nan", "infinity"})
+    return manner._replace(kind=Kind.VALUE) if is_made_up else manner
+
+
+def form(small: Failure) -> object:
+    """Shrunk failures of one form need no trials to be compared."""
+    causes = small.case.features & CAUSES.keys() - _ORDINARY_DATA
+    return small.case.layer.window, frozenset(causes), small.symptom.manner, look(small)
