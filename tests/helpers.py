@@ -97,6 +97,11 @@ def read_json(folder, name):
     return json.loads(Path(folder, name).read_text())
 
 
+def faults(folder):
+    """A run's findings, but for its divergences."""
+    return [f for f in read_json(folder, "findings.json") if f["status"] != "divergent"]
+
+
 def write(path, text):
     path.write_text(text, encoding="utf-8")
     return path

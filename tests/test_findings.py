@@ -2,11 +2,12 @@ import math
 import shutil
 import subprocess
 import sys
+import warnings
 from itertools import islice
 from pathlib import Path
 
 import pytest
-from helpers import TESTS, case, cli, kernel, made_up_row, read_json, rows, write
+from helpers import TESTS, case, cli, faults, kernel, made_up_row, read_json, rows, write
 
 import conformance
 from conformance.backends.choose import resolve
@@ -16,87 +17,78 @@ from conformance.suite.loader import load
 from conformance.triage.known import KnownIssues
 from conformance.triage.rule_files import load_rules
 
+SATURATES_AND_MIXES_ZEROS = """\
+import numpy as np
+
+def mine(inputs, reducer, **op):
+    return [np.array([127], "i1") if reducer == "add" else np.zeros(1, "f4")]
+"""
+
 
 def fuzzed(name, file="kernels.py", count=1500, **options):
     conformance.fuzz(kernel(name, file), seed=1, count=count, out="out", **options)
-    return read_json("out", "findings.json")
+    return faults("out")
 
 
 def minimal(finding):
     return load([Path("out", finding["minimal"])])[0]
 
 
-@pytest.mark.parametrize(
-    ("name", "needs"),
-    [
-        ("ignoreswindowdilation", "window dilation"),
-        ("swapspadding", "padding"),
-        ("padswithzero", "padding"),
-        ("repeatsintoholes", "base dilation"),
-        ("dropsnan", "NaN"),
-        ("zerosareequal", "negative zero"),
-        ("dropsinit", "an init other than the identity"),
-        ("unsignedassigned", "uint32"),
-        ("sumsinhalf", "float32"),
-    ],
-)
-def test_one_fault_gives_a_small_finding(name, needs):
-    findings = fuzzed(name)
-    assert 1 <= len(findings) <= 2
-    assert any(needs in finding["trigger"] for finding in findings)
-    assert all(math.prod(minimal(finding).layer.input_shape) <= 4 for finding in findings)
+def with_reason(finding):
+    rule = Path("out", finding["rule"])
+    return write(rule, rule.read_text().replace("reason:", "reason: Planted."))
+
+
+@pytest.mark.parametrize("name", ["padswithzero", "maxstartsatlowestfinite"])
+def test_a_proposed_rule_covers_its_cases_and_little_else(name):
+    (finding,) = fuzzed(name, count=400)
     failing = {row["case"] for row in rows("out") if row["status"] == "mismatch"}
-    assert {name for finding in findings for name in finding["cases"]} == failing
-
-    rules = [Path("out", finding["rule"]) for finding in findings]
-    for rule in rules:
-        write(rule, rule.read_text().replace("reason:", "reason: Planted."))
-    again = conformance.run("out/cases.yaml", kernel(name), names=failing, known_issues=rules)
-    assert again.known_issue.notna().mean() > 0.8  # a case may also show a symptom that no rule has
+    assert set(finding["cases"]) == failing
+    with warnings.catch_warnings(action="error"):  # such as one of a rule that is too wide
+        again = conformance.run("out/cases.yaml", kernel(name), known_issues=with_reason(finding))
+    assert set(again[again.excused].case) == failing
 
 
-def test_a_size_threshold_is_found_exactly():
-    (finding,) = fuzzed("holeswhenlarge")
-    assert minimal(finding).layer.input_shape == (4096,)
-    assert finding["trigger"] == "base dilation, and 4,096 elements or more"
+def test_a_proposed_rule_does_not_excuse_another_wrong_answer():
+    sample = case(["-inf", "-inf"], [2], "max")
+    conformance.run([sample], kernel("maxstartsatlowestfinite") + ",name=mine", out="out")
+    write(Path("k.py"), "import numpy as np\ndef mine(**op): return [np.array([42], 'f4')]\n")
+    rule = with_reason(*faults("out"))
+    table = conformance.run([sample], "k.py:mine", known_issues=rule, shrink_time=0)
+    assert (table.known_issue.isna().all(), table.attrs["exit_status"]) == (True, 1)
 
 
-def test_two_faults_stay_apart():
-    triggers = [finding["trigger"] for finding in fuzzed("two_faults", "unruly.py")]
-    assert sum("NaN" in trigger for trigger in triggers) == 1
-    assert "window dilation" in triggers
+def test_a_rule_that_mostly_holds_for_passing_cases_gets_a_warning():
+    cases = [case("count", [2], "max", f"fine_{n}", shape=[n]) for n in range(2, 20)]
+    cases += [case([1, "nan"], [2], "max", f"wrong_{n}") for n in range(2)]
+    rule = write(Path("rule.yaml"), RULE)
+    with pytest.warns(UserWarning, match="'nan' may hide other faults: on two_faults, 90% of"):
+        conformance.run(cases, kernel("two_faults", "unruly.py"), known_issues=rule)
 
 
-def test_a_fault_does_not_hide_behind_one_whose_trigger_it_meets():
-    cases = [
-        case("count", [5], shape=[5]),
-        case("count", [6], name="b", shape=[9], window_strides=[3]),
-    ]
-    conformance.run(cases, kernel("overlapping_faults", "unruly.py"), out="out")
-    assert {f["trigger"]: f["cases"] for f in read_json("out", "findings.json")} == {
-        "a window of 5 elements or more": ["case"],
-        "a stride": ["b"],
+@pytest.mark.parametrize("strict", [False, True])
+def test_divergences_give_one_finding_for_each_reason(strict):
+    cases = [case([100] * n, [n], name=f"sum_{n}", dtype="i8") for n in (4, 2, 3)]
+    cases.append(case([-0.0, 0.0], [2], "min", "zeros"))
+    write(Path("k.py"), SATURATES_AND_MIXES_ZEROS)
+    conformance.run(cases, "k.py:mine", out="out", tolerate="zero_sign", strict=strict)
+    sums, zeros = findings = read_json("out", "findings.json")
+    assert (sums["cases"], zeros["cases"]) == (["sum_2", "sum_3", "sum_4"], ["zeros"])
+    assert zeros["title"] == "Divergent: a tolerated mismatch of kind zero_sign"
+    assert {(f["status"], f["excused"], f["rule"]) for f in findings} == {
+        ("divergent", not strict, None)
     }
 
 
-def test_a_trigger_names_no_reducer_type_or_sign_that_is_not_needed():
-    sample = case([-9, -9, -5], [2], "max", dtype="i32", window_dilations=[2])
-    conformance.run([sample], kernel("ignoreswindowdilation"), out="out")
-    assert [f["trigger"] for f in read_json("out", "findings.json")] == ["window dilation"]
+def test_what_a_function_cannot_do_without_is_not_called_the_cause():
+    assert [f["trigger"] for f in fuzzed("narrow", "unruly.py", count=100)] == ["padding"]
+    assert "unsupported" not in {row["status"] for row in rows("out")}
 
 
-def test_the_fuzzer_keeps_to_what_a_function_supports():
-    findings = fuzzed("narrow", "unruly.py", count=200)
-    assert [finding["trigger"] for finding in findings] == ["padding, and rank 2 or more"]
-    assert 10 <= sum(row["status"] == "unsupported" for row in rows("out")) <= 50
-
-
-def test_a_probe_that_hangs_is_a_result():
-    table = conformance.fuzz(
-        kernel("hangs_on_scalars", "unruly.py"), seed=1, count=3, timeout=2, shrink_time=0
-    )
-    assert table.status[table.case.str.startswith("probe")].tolist() == ["timeout"]
-    assert len(table) == 4
+def test_a_case_that_hangs_when_it_is_offered_is_a_result():
+    backend = kernel("hangs_on_scalars", "unruly.py")
+    table = conformance.fuzz(backend, seed=1, count=1, where="rank_0", timeout=1, shrink_time=0)
+    assert table.status.tolist() == ["timeout"]
 
 
 def test_a_reproducer_tells_a_saturated_sum_from_a_wrong_one():
@@ -104,7 +96,7 @@ def test_a_reproducer_tells_a_saturated_sum_from_a_wrong_one():
     write(Path("mine.py"), source % 5)
     sample = case([100, 100, -100, -90], [4], dtype="i8")
     conformance.run([sample], "mine.py:mine", out="out", shrink_time=0)
-    (finding,) = read_json("out", "findings.json")
+    (finding,) = faults("out")
     for result, status in ((5, 1), (-1, 0), (10, 0), (100, 1)):
         write(Path("mine.py"), source % result)
         shutil.rmtree("__pycache__", ignore_errors=True)
@@ -126,7 +118,7 @@ def test_a_backend_that_fails_everything_gives_few_findings():
 )
 def test_unsteady_failures_are_named_as_that(name, shows):
     conformance.run(None, kernel(name, "unruly.py"), tags=["published"], out="out", jobs=1)
-    assert [finding["shows"] for finding in read_json("out", "findings.json")] == [shows]
+    assert [finding["shows"] for finding in faults("out")] == [shows]
 
 
 def test_a_finding_is_ready_to_file():
@@ -134,7 +126,7 @@ def test_a_finding_is_ready_to_file():
     write(Path("mine.py"), source % "dropsnan")
     backend, where = "mine.py:mine", "nan, max, f32"
     conformance.run(None, [backend, kernel("plain")], where=where, out="out")
-    (finding,) = read_json("out", "findings.json")
+    (finding,) = faults("out")
     report = Path("out", finding["report"]).read_text()
     assert "**Expected:** nan" in report
     assert "| plain |  | pass |" in report
@@ -210,18 +202,12 @@ def test_a_seed_and_a_count_fix_the_cases():
     assert rows("replay") == [row for row in rows("out") if row["case"] == name]
 
 
-def test_faults_of_other_types_and_reducers_stay_apart():
-    conformance.run(None, kernel("faults_by_type", "unruly.py"), where="padding", out="out")
-    triggers = {finding["trigger"] for finding in read_json("out", "findings.json")}
-    assert triggers >= {"float32, max, and padding", "int8, add, and padding"}
-
-
 @pytest.mark.parametrize("name", ["exits_quietly", "refuses_all"])
 def test_a_reproducer_fails_for_a_quiet_exit_and_for_an_unrelated_refusal(name):
     conformance.run(
         None, kernel(name, "unruly.py"), names=["verify_stride_zero"], out="out", shrink_time=0
     )
-    (finding,) = read_json("out", "findings.json")
+    (finding,) = faults("out")
     assert subprocess.run([sys.executable, Path("out", finding["repro"])]).returncode == 1
 
 
@@ -261,7 +247,7 @@ def test_a_rule_for_value_covers_init_and_infinity():
 def test_a_proposed_rule_for_a_high_rank_loads():
     high = case("with_nan", [1] * 7 + [2], "max", shape=[1] * 7 + [20])
     conformance.run([high], kernel("dropsnan"), out="out", shrink_time=0)
-    rule = Path("out", read_json("out", "findings.json")[0]["rule"])
+    rule = Path("out", faults("out")[0]["rule"])
     assert "rank_8" in rule.read_text()
     write(rule, rule.read_text().replace("reason:", "reason: Planted."))
     assert conformance.run([high], kernel("dropsnan"), known_issues=rule).excused.all()

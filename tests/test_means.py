@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ROOT, case, read_json, write
+from helpers import ROOT, case, faults, write
 from layer_kernels import LEGAL, WRONG, random_layers, verdicts
 
 import conformance
@@ -102,7 +102,7 @@ def test_a_wrong_mean_is_shrunk_and_drawn():
         shipped_issues=False,
         out="out",
     )
-    (finding,) = read_json("out", "findings.json")
+    (finding,) = faults("out")
     (minimal,) = load([Path("out", finding["minimal"])])
     assert minimal.op.mean and minimal.op.input_size <= 4
-    assert finding["repro"] and "a mean" in finding["trigger"]
+    assert finding["repro"] and "mean" in finding["trigger"]

@@ -100,8 +100,11 @@ class Backend:
         sharding = valid_layer(op).sharding
         if not sharding:
             return self
-        spec = f"{self.choice.spec},devices={sharding.devices}"
-        options = {**self.choice.options, "devices": sharding.devices}
+        return self.variant(f"devices={sharding.devices}", devices=sharding.devices)
+
+    def variant(self, label: str, **options: object) -> "Backend":
+        """The backend again, in workers of its own, since those are kept by `spec`."""
+        spec, options = f"{self.choice.spec},{label}", {**self.choice.options, **options}
         return Backend(self.route, replace(self.choice, spec=spec, options=options))
 
     def runs(self, op: Op) -> bool:

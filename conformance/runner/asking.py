@@ -1,6 +1,5 @@
 """Asking a user's backend whether it takes a case. Only running the case can tell."""
 
-from conformance.backends.variant import variant
 from conformance.runner.attempt import Ending
 from conformance.runner.executor import Job
 from conformance.runner.lane import Lane
@@ -13,7 +12,7 @@ class Asker:
     def __init__(self, lane: Lane) -> None:
         self._executor = lane.executor
         # What these calls leave behind in a process must not change the cases that count.
-        self._backend = variant(lane.backend, "asking", may_overread=True)
+        self._backend = lane.backend.variant("asking", may_overread=True)
         self._taken_in_a_row = 0
 
     def takes(self, case: Case) -> bool:

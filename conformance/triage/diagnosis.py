@@ -1,5 +1,6 @@
 """From one failure to a fault: making sure of it, shrinking it, and finding what it needs."""
 
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -31,6 +32,7 @@ class Diagnosis:
 
     bench: Bench
     deadline: float
+    grace: float  # further seconds, to finish finding what a shrunk case needs
     channels_last: bool  # the layout of the backend's failing pools
     calls_before: Callable[[Case], Sequence[Case]]  # in the process in which a case failed
 
@@ -63,8 +65,9 @@ class Diagnosis:
         return Shrinker(self.bench, failure, self.deadline).shrink_op()
 
     def trigger(self, small: Failure) -> Trigger:
-        case, trials = small.case, Trials(self.bench, small.symptom, self.deadline)
-        trials.check_time()  # or the case may not be fully shrunk
+        if time.monotonic() > self.deadline:  # the case may not be fully shrunk
+            raise OutOfTimeError
+        case, trials = small.case, Trials(self.bench, small.symptom, self.deadline + self.grace)
         if case.invalid:
             return Trigger((Need("invalid", "invalid", ""),))
         needs = [*feature_needs(trials, case), *size_needs(trials, case, self.channels_last)]

@@ -34,7 +34,8 @@ def find_faults(
         for rule in rules:
             covered[rule].append(Result(case, row))
 
-    diagnosis = Diagnosis(bench, time.monotonic() + seconds, _has_channels_last(new), calls_before)
+    deadline = time.monotonic() + seconds
+    diagnosis = Diagnosis(bench, deadline, seconds / 2, _has_channels_last(new), calls_before)
     faults, stale = group(diagnosis, new), []
     intolerant = replace(bench, tolerated=())  # a fault that is tolerated is not gone
     for rule in bench.known.rules:

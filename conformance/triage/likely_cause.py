@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from conformance.backends.variant import variant
 from conformance.backends.worker_side import FILLER
 from conformance.records.row import Row
 from conformance.runner.attempt import Ending
@@ -39,7 +38,7 @@ def likely_cause(fault: Fault, lane: Lane) -> str:
 
 def _misused_memory(fault: Fault, lane: Lane) -> str:
     """A crash is the guard's doing if the call survives a guard that can be read."""
-    backend = variant(lane.backend, "overreading", may_overread=True)
+    backend = lane.backend.variant("overreading", may_overread=True)
     ((_, attempt),) = lane.executor.execute(backend, [Job([fault.case], isolated=True)])
     if fault.row.signal == "SIGSEGV" and attempt.ending != Ending.DIED:
         return "Read past the end of the input"

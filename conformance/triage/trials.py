@@ -19,16 +19,13 @@ class Trials:
     symptom: Symptom
     deadline: float
 
-    def check_time(self) -> None:
-        if time.monotonic() > self.deadline:
-            raise OutOfTimeError
-
     def fails(self, case: Case | None, refill: bool = True) -> bool | None:
         """None where the case tells nothing: it cannot be run, or it fails in another way.
 
         With `refill`, a case passes only if it also does on other data.
         """
-        self.check_time()
+        if time.monotonic() > self.deadline:
+            raise OutOfTimeError
         if case is None or self.bench.lane.backend.limit_on(case.op):
             return None
         row = self.bench.row(case)
