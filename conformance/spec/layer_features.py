@@ -9,8 +9,8 @@ from conformance.spec.dtypes import DTYPES
 from conformance.spec.layer import Layer
 from conformance.spec.padding_as import PaddingAs, axes_before_ceil_mode
 from conformance.spec.steps import STEP_KEYS, Pad
-from conformance.spec.window import Axis
-from conformance.spec.window_features import GEOMETRY
+from conformance.spec.window import Axis, Window
+from conformance.spec.window_features import GEOMETRY, RARE_GEOMETRY
 
 Test = Callable[[Layer], bool]
 
@@ -34,10 +34,25 @@ def _is_beyond_double(pad: Pad) -> bool:
     return is_integer and int(pad.value) != float(pad.value)
 
 
-def _has_cropped_away_pad(layer: Layer) -> bool:
-    stages = layer.before.stages()
-    windows = (step.as_window(shape) for step, shape, _ in stages if isinstance(step, Pad))
-    return any(map(GEOMETRY["cropped_away"], windows))
+def _some_pad_as_window(test: Callable[[Window], bool]) -> Test:
+    def holds(layer: Layer) -> bool:
+        stages = layer.before.stages()
+        windows = (step.as_window(shape) for step, shape, _ in stages if isinstance(step, Pad))
+        return any(map(test, windows))
+
+    return holds
+
+
+def _has_interior_on_unit_axis(window: Window) -> bool:
+    return any(axis.size == 1 < axis.base_dilation for axis in window.axes)
+
+
+def _has_channels_first_input(layer: Layer) -> bool:
+    """Whether no window moves along what were the input's first two axes."""
+    with suppress(ValueError):
+        first_two = map(layer.before.axis_after, range(len(layer.input_shape))[:2])
+        return layer.window.moving_axes.keys().isdisjoint(first_two)
+    return False
 
 
 def _converts_from(name: str, layer: Layer) -> bool:
@@ -52,9 +67,23 @@ def _split_window_axis(layer: Layer) -> Axis | None:
     return None
 
 
-def _has_wide_halo(layer: Layer) -> bool:
-    axis = _split_window_axis(layer)
-    return bool(axis and layer.sharding and axis.span - 1 > axis.dilated / layer.sharding.devices)
+def _sharded_axis(test: Callable[[Axis, int], bool]) -> Test:
+    """The test is given the number of devices too."""
+
+    def holds(layer: Layer) -> bool:
+        axis = _split_window_axis(layer)
+        return bool(axis and layer.sharding and test(axis, layer.sharding.devices))
+
+    return holds
+
+
+def _has_equal_inits(layer: Layer) -> bool:
+    return len({operand.init_array.tobytes() for operand in layer.operands}) < len(layer.operands)
+
+
+def _has_negative_unsigned_init(layer: Layer) -> bool:
+    operands = (x for x in layer.operands if x.accumulator.numpy.kind == "u")
+    return any(x.dtype.family == "integer" and x.init_array < 0 for x in operands)
 
 
 def _repeats_step(key: str, layer: Layer) -> bool:
@@ -94,16 +123,31 @@ PLACEMENT: dict[str, Test] = {
     "dynamic_window": lambda layer: layer.has_dynamic_window,
     "sharded": lambda layer: layer.sharding is not None,
     "sharded_window": lambda layer: _split_window_axis(layer) is not None,
-    "wide_halo": _has_wide_halo,
+    "wide_halo": _sharded_axis(lambda a, devices: a.span - 1 > a.dilated / devices),
     "uneven_shards": _has_uneven_shards,
 }
 # For limits and rules.
+_RARE_OPERANDS: dict[str, Test] = {
+    "equal_inits": _has_equal_inits,
+    "negative_unsigned_init": _has_negative_unsigned_init,
+}
 RARE_LAYER: dict[str, Test] = {
+    **_RARE_OPERANDS,
     "before": lambda layer: bool(layer.steps),
     "derivative": lambda layer: layer.derivative is not None,
     "dynamic_divisor": _has_dynamic_divisor,
     "pad_with_init": _pads_with_init,
-    "cropped_away_pad": _has_cropped_away_pad,
+    "cropped_away_pad": _some_pad_as_window(GEOMETRY["cropped_away"]),
+    "pad_crops_between_elements": _some_pad_as_window(RARE_GEOMETRY["crop_between_elements"]),
+    "idle_interior": _some_pad_as_window(_has_interior_on_unit_axis),
+    "low_pad": _some_pad(lambda pad: any(low > 0 for low, _ in pad.edges)),
+    "channels_first_input": lambda layer: bool(layer.steps) and _has_channels_first_input(layer),
+    "few_sharded_windows": _sharded_axis(lambda a, devices: a.windows < 2 * devices),
+    "sharded_overlap": _sharded_axis(lambda a, _: a.span > a.stride),
+    "sharded_offset": _sharded_axis(lambda a, _: a.low != 0),
+    "shards_cropped_away": _sharded_axis(
+        lambda a, devices: -a.low >= a.size and a.windows < devices
+    ),
     "pad_beyond_double": _some_pad(_is_beyond_double),
     "repeated_pad": partial(_repeats_step, "pad"),
     "repeated_slice": partial(_repeats_step, "slice"),
@@ -116,7 +160,7 @@ RARE_MEAN: dict[str, Test] = {
 
 
 def layer_features(layer: Layer) -> set[str]:
-    tests = LAYER | RARE_MEAN
+    tests = LAYER | RARE_MEAN | _RARE_OPERANDS
     if layer.steps or layer.derivative or layer.dynamic or layer.sharding:  # most have none
         tests |= STEPS | PLACEMENT | RARE_LAYER
     return {name for name, test in tests.items() if test(layer)}

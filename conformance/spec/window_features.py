@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from itertools import chain
 
 from conformance.spec.window import Axis, Window, same_padding
 
@@ -54,13 +55,66 @@ def _is_pool(window: Window) -> bool:
     axes = window.axes
     if not _is_spatial(window) or any(a.base_dilation > 1 or a.window_dilation > 1 for a in axes):
         return False
-    is_same = all((a.low, a.high) == same_padding(a.size, a.span, a.stride) for a in axes)
-    return is_same or not window.pads_or_crops
+    return all(map(_is_same, axes)) or not window.pads_or_crops
 
 
 def _is_cropped_away(axis: Axis) -> bool:
     crop = max(0, -axis.low) + max(0, -axis.high)
     return crop > 0 and crop >= axis.dilated
+
+
+def _holds_an_element(axis: Axis, number: int) -> bool:
+    """Whether that window has more than padding and holes."""
+    start, step = number * axis.stride - axis.low, axis.window_dilation
+    places = range(start, min(start + axis.span, axis.dilated), step)
+    in_the_input = places[max(0, -(start // step)) :]
+    return any(place % axis.base_dilation == 0 for place in in_the_input[: axis.base_dilation])
+
+
+def _has_empty_window(window: Window) -> bool:
+    def along(axis: Axis) -> bool:
+        # Between the two ends, windows meet the holes in ways that repeat.
+        numbers, period = range(axis.windows), axis.base_dilation * axis.window_dilation
+        near_the_ends = chain(numbers[:period], numbers[-period:])
+        return not all(_holds_an_element(axis, number) for number in near_the_ends)
+
+    return 0 not in window.output_shape and any(map(along, window.axes))
+
+
+def _is_lopsided_scan(window: Window) -> bool:
+    """Whether it would be a scan, but for padding or cropping on the side that a scan leaves."""
+    if len(window.moving_axes) != 1:
+        return False
+    (axis,) = window.moving_axes.values()
+    other_edges = [edge for edge in (axis.low, axis.high) if edge != axis.size - 1]
+    is_plain = axis._replace(low=0, high=0) == Axis(axis.size, window=axis.size)
+    return is_plain and axis.size > 1 and len(other_edges) == 1 and other_edges != [0]
+
+
+def _is_same(axis: Axis) -> bool:
+    return (axis.low, axis.high) == same_padding(axis.size, axis.span, axis.stride)
+
+
+def _has_other_padding(axis: Axis) -> bool:
+    return (axis.low, axis.high) != (0, 0) and not _is_same(axis)
+
+
+def _is_partly_same(window: Window) -> bool:
+    axes = window.axes
+    is_mixed = window.pads_or_crops and not all(map(_is_same, axes))
+    return is_mixed and not any(map(_has_other_padding, axes))
+
+
+def _has_negative_same(axis: Axis) -> bool:
+    """Whether it has the crop that SAME's formula gives, if that is allowed to go below zero."""
+    total = (-(-axis.size // axis.stride) - 1) * axis.stride + axis.span - axis.size
+    return total < 0 and (axis.low, axis.high) == (total // 2, total - total // 2)
+
+
+def _has_crowded_edges(axis: Axis) -> bool:
+    """Whether the padding is more strides than there are windows, though the last starts inside."""
+    strides = sum(-(-edge // axis.stride) for edge in (axis.low, axis.high))
+    return axis.stride > 1 and strides > axis.windows > axis.low / axis.stride + 1
 
 
 GEOMETRY: dict[str, Test] = {
@@ -96,4 +150,12 @@ RARE_GEOMETRY: dict[str, Test] = {
     "reduced_axis": _some_axis(lambda a: a.windows == 1 < a.window),
     "dilated_batch_axis": _some_axis(lambda a: a.window == a.stride == 1 < a.base_dilation),
     "padded_unit_axis": _some_axis(lambda a: a.size == 1 and a.high > 0),
+    "tiled_axis": _some_axis(lambda a: a.window == a.stride > 1),
+    "empty_window": _has_empty_window,
+    "lopsided_scan": _is_lopsided_scan,
+    "other_padding": _some_axis(_has_other_padding),
+    "partly_same": _is_partly_same,
+    "negative_same": _some_axis(_has_negative_same),
+    "crowded_edges": _some_axis(_has_crowded_edges),
+    "crop_between_elements": _some_axis(lambda a: a.low < 0 and a.low % a.base_dilation),
 }

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from conformance.backends.worker_side import Arrays, Run
 
 
@@ -15,7 +17,11 @@ def prepare(interpreter_class: Any, resolvers: Any, model: bytes, delegates: str
     # Until it is resized, a dynamic axis has size 1, which the layer may not take.
     if not any(-1 in shape for shape in shapes.values()):
         interpreter.allocate_tensors()
-    outputs = [tensor["index"] for tensor in interpreter.get_output_details()]
+
+    def result(tensor: dict[str, Any]) -> Any:
+        if 0 in tensor["shape"]:  # get_tensor refuses an empty constant
+            return np.empty(tensor["shape"], tensor["dtype"])
+        return interpreter.get_tensor(tensor["index"])
 
     def run(arguments: Arrays) -> Arrays:
         wanted = {index: array.shape for index, array in zip(shapes, arguments)}
@@ -27,6 +33,6 @@ def prepare(interpreter_class: Any, resolvers: Any, model: bytes, delegates: str
         for index, array in zip(shapes, arguments):
             interpreter.set_tensor(index, array)
         interpreter.invoke()
-        return [interpreter.get_tensor(index) for index in outputs]
+        return [result(tensor) for tensor in interpreter.get_output_details()]
 
     return run
