@@ -77,6 +77,13 @@ def _sharded_axis(test: Callable[[Axis, int], bool]) -> Test:
     return holds
 
 
+def _is_shifted(axis: Axis, devices: int) -> bool:
+    """Whether windows start off the first element, and are one or reach as far as the input."""
+    filling_the_devices = -(-axis.windows // devices) * devices
+    reaches = [(n - 1) * axis.stride + axis.span for n in (axis.windows, filling_the_devices)]
+    return axis.low != 0 and (axis.windows == 1 or axis.size in reaches)
+
+
 def _has_equal_inits(layer: Layer) -> bool:
     return len({operand.init_array.tobytes() for operand in layer.operands}) < len(layer.operands)
 
@@ -144,7 +151,7 @@ RARE_LAYER: dict[str, Test] = {
     "channels_first_input": lambda layer: bool(layer.steps) and _has_channels_first_input(layer),
     "few_sharded_windows": _sharded_axis(lambda a, devices: a.windows < 2 * devices),
     "sharded_overlap": _sharded_axis(lambda a, _: a.span > a.stride),
-    "sharded_offset": _sharded_axis(lambda a, _: a.low != 0),
+    "shifted_shards": _sharded_axis(_is_shifted),
     "shards_cropped_away": _sharded_axis(
         lambda a, devices: -a.low >= a.size and a.windows < devices
     ),

@@ -150,7 +150,7 @@ RARE_GEOMETRY: dict[str, Test] = {
     "reduced_axis": _some_axis(lambda a: a.windows == 1 < a.window),
     "dilated_batch_axis": _some_axis(lambda a: a.window == a.stride == 1 < a.base_dilation),
     "padded_unit_axis": _some_axis(lambda a: a.size == 1 and a.high > 0),
-    "tiled_axis": _some_axis(lambda a: a.window == a.stride > 1),
+    "tiling": lambda window: all(a.window in (1, a.stride) or a.windows == 1 for a in window.axes),
     "empty_window": _has_empty_window,
     "lopsided_scan": _is_lopsided_scan,
     "other_padding": _some_axis(_has_other_padding),

@@ -9,30 +9,32 @@ issues:
     example: {data: [1, 2, 3], reducer: add, window_dimensions: [2], window_strides: [2]}
 
   - id: iree-scan-drops-init
-    class: wrong answer
+    class: intended
     owner: iree-org/iree
     backend: iree
     when: prefix_scan or suffix_scan, custom_init
     symptom: {status: mismatch, kind: [value, nan, zero_sign]}
-    reason: IREE's scan leaves out init.
+    reason: >
+      IREE's scan leaves out init. It becomes an inclusive `linalg_ext.scan`, which starts from the first
+      element. Applying init is a convention, as the specification sets no least number of times.
     example: {data: [1, 2, 3], reducer: add, init: 10, window_dimensions: [3], padding: [[2, 0]]}
 
   - id: iree-unsigned-scan
     class: refusal
     owner: iree-org/iree
     backend: iree
-    when: unsigned, scan_padding
-    symptom: {status: error, stage: compile, message: materialization from ('ui}
-    reason: IREE fails to compile a scan of unsigned integers.
+    when: unsigned or accumulator, scan_padding
+    symptom: {status: error, stage: compile, message: materialization from}
+    reason: >
+      IREE fails to compile a scan of unsigned integers, or one with an accumulator. `ScanOpConversion` gives
+      the scan and its body the input's element type, unconverted.
     example: {data: [1, 2], dtype: u8, reducer: add, window_dimensions: [2], padding: [[1, 0]]}
 
   - id: iree-near-scan
     class: refusal
     owner: iree-org/iree
     backend: iree
-    when: >
-      scan_padding, not prefix_scan, not suffix_scan, not multi_axis_window, not stride,
-      not base_dilation, not window_dilation
+    when: lopsided_scan
     symptom: {status: error, stage: compile, message: "doesn't match function result type"}
     reason: IREE takes a window for a scan without looking at the padding on its other side.
     example: {data: [1, 2, 3], reducer: add, window_dimensions: [3], padding: [[2, 1]]}
@@ -50,9 +52,9 @@ issues:
     class: refusal
     owner: iree-org/iree
     backend: iree
-    when: several_operands, i64 or u64 or f64 or c64, padding or base_dilation or pad
+    when: equal_inits, several_operands, i64 or u64 or f64 or c64, padding or base_dilation or pad
     symptom: {status: error, stage: compile, message: "'stream.yield' op used resource not listed"}
-    reason: IREE fails to compile two padded 64-bit operands that have the same init.
+    reason: IREE fails to compile two padded 64-bit operands that have the same init, unless that is 0.
     example: {shape: [1], dtype: [i64, i64], reducer: argmin, window_dimensions: [1], padding: [[1, 0]]}
 
   - id: iree-accumulator
@@ -64,22 +66,17 @@ issues:
     reason: IREE fails to compile a body whose type is wider than the input's.
     example: {data: [1, 2], dtype: i8, accumulator: i32, reducer: add, window_dimensions: [2]}
 
-  - id: iree-accumulator-scan
-    class: refusal
-    owner: iree-org/iree
-    backend: iree
-    when: accumulator, scan_padding
-    symptom: {status: error, stage: compile, message: materialization from}
-    reason: IREE fails to compile a scan whose body's type is wider than the input's.
-    example: {data: [1, 2], dtype: i16, accumulator: i32, reducer: add, window_dimensions: [2], padding: [[1, 0]]}
-
   - id: iree-bool-add-wraps
     class: wrong answer
     owner: openxla/stablehlo
     backend: iree
     when: bool, add
     symptom: {status: mismatch, kind: value, actual: zero}
-    reason: IREE adds bools modulo 2, where the sum is their logical or.
+    reason: >
+      IREE adds bools modulo 2, where the sum is their logical or. `MapStablehloToScalarOp.h` maps the add of
+      every integer type to `arith.addi`.
+    upstream: https://github.com/openxla/stablehlo/issues/2630
+    workaround: Reduce with `or`.
     example: {data: [true, true], dtype: bool, reducer: add, window_dimensions: [2]}
 
   - id: iree-complex-order
@@ -88,7 +85,9 @@ issues:
     backend: iree
     when: tied_real_parts, min or max
     symptom: {status: mismatch, kind: value}
-    reason: IREE's complex min and max do not fall back on the imaginary part when real parts are equal.
+    reason: >
+      IREE's complex min and max ignore the imaginary part when real parts are equal. `cmpComplex` in
+      `MapStablehloToScalarOp.h` compares the real parts with `>=` or `<=`, which a tie already meets.
     example: {data: [1+1j, 1+2j, 1+1j], dtype: c64, reducer: max, window_dimensions: [2]}
 
   - id: iree-complex-fill
@@ -111,7 +110,9 @@ issues:
     versions: "<3.11"
     when: suffix_scan
     symptom: {status: mismatch, kind: [value, nan, zero_sign]}
-    reason: IREE computes a suffix scan as a prefix scan.
+    reason: >
+      IREE computes a suffix scan as a prefix scan. `ScanOpConversion` recognises it, and then does not
+      reverse it.
     upstream: https://github.com/iree-org/iree/pull/23397
     example: {data: [1, 2], reducer: add, window_dimensions: [2], padding: [[0, 1]]}
 
@@ -169,13 +170,14 @@ issues:
 
   - id: iree-pad-folded-under-base-dilation
     class: wrong answer
-    owner: iree-org/iree
+    owner: llvm/llvm-project
     backend: iree
     when:
-      - pad_with_init, base_dilation
-      - pad, jvp, base_dilation # a tangent's pad and init are both 0
+      - pad_with_init or jvp, low_pad, base_dilation, not interior_pad or repeated_pad
     symptom: {status: mismatch, kind: [value, nan, zero_sign]}
-    reason: After a pad whose value is init, IREE makes no holes between the pad's values under base dilation.
+    reason: >
+      After a pad whose value is init, IREE puts elements in the wrong places under base dilation. MLIR's
+      `FoldInsertPadIntoFill` adds the low padding to an offset without multiplying it by the stride.
     example: {data: [1, 2], before: [pad: {padding: [[1, 0]], value: 0}], reducer: add, window_dimensions: [1], base_dilations: [2]}
 
   - id: iree-interior-pad-folded
@@ -183,11 +185,13 @@ issues:
     owner: iree-org/iree
     backend: iree
     when:
-      - interior_pad, pad_with_init or jvp, padding or negative_padding
+      - interior_pad, pad_with_init or jvp, padding or negative_padding, not cropping_pad, not vjp
       - interior_pad, repeated_pad
-      - vjp, slice, cropping_pad or repeated_slice # the gradient of a slice is a pad
+      - vjp, slice, pad or repeated_slice # the gradient of a slice is a pad
     symptom: {status: mismatch, kind: [value, nan, zero_sign]}
-    reason: IREE puts elements in the wrong places where a pad with an interior comes before more padding of the same value.
+    reason: >
+      IREE loses a pad's interior if more padding of the same value follows.
+      `FoldSuccessiveTensorInsertSliceOps` checks the outer insert's strides twice, and the inner one's never.
     example:
       data: [1, 2, 3, 4]
       before: [pad: {padding: [[1, 0]], interior: [2], value: 0}]
@@ -235,10 +239,26 @@ issues:
     class: refusal
     owner: iree-org/iree
     backend: iree
-    when: reverse or broadcast, pad, padding or repeated_pad
+    when: reverse or broadcast or transpose, pad, padding or base_dilation or repeated_pad, not pad_with_init or repeated_pad
     symptom: {status: error, stage: compile, message: restricted to workgroup distributed contexts}
-    reason: IREE fails to compile a reverse or a broadcast whose result is padded twice, with different values.
+    reason: >
+      IREE fails to compile some reverses, broadcasts and transposes whose result is padded twice, with
+      different values.
     example: {shape: [8], before: [reverse: 0, pad: {padding: [[0, 1]], value: 1}], reducer: add, window_dimensions: [1], padding: [[1, 0]]}
+
+  - id: iree-dynamic-dilated-pool-size
+    class: wrong answer
+    owner: openxla/stablehlo
+    backend: iree
+    when: dynamic_window, window_dilation, rank_4 or rank_5, f32, not padding
+    symptom:
+      - {status: mismatch, kind: shape}
+      - {status: error, stage: run, message: OUT_OF_RANGE}
+    reason: >
+      IREE's dilated pool gives too few windows along a dynamic axis. `ReduceWindowOpConversion` takes the
+      window's span to be its size times the dilation, which is too long by the dilation less one.
+    workaround: Give the axis a static size.
+    example: {shape: [1, 5, 1, 1], reducer: max, window_dimensions: [1, 2, 1, 1], window_dilations: [1, 2, 1, 1], dynamic: [1]}
 
   - id: iree-dynamic-pool-takes-leftovers
     class: wrong answer

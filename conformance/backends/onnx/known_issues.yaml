@@ -3,27 +3,24 @@ issues:
     class: wrong answer
     owner: microsoft/onnxruntime
     backend: onnxruntime
-    when: max, nan
-    symptom: {status: mismatch, kind: nan, expected: nan}
-    reason: ONNX Runtime's max pools lose NaN.
+    when: max, nan or negative_zero
+    symptom:
+      - {status: mismatch, kind: nan, expected: nan}
+      - {status: mismatch, kind: zero_sign}
+    reason: >
+      ONNX Runtime's max pools lose NaN, and do not order -0 below +0. MLAS reduces with `std::max` and its
+      vector form, which keep one side whenever the comparison is false.
     example: {data: [[[5, nan, 1]]], reducer: max, window_dimensions: [1, 1, 3]}
-
-  - id: onnxruntime-zero-sign
-    class: wrong answer
-    owner: microsoft/onnxruntime
-    backend: onnxruntime
-    when: max, negative_zero
-    symptom: {status: mismatch, kind: zero_sign}
-    reason: ONNX Runtime's max pools do not order -0 below +0.
-    example: {data: [[[0, -0.0, 0]]], reducer: max, window_dimensions: [1, 1, 2]}
 
   - id: onnxruntime-infinity-clamped
     class: wrong answer
     owner: microsoft/onnxruntime
     backend: onnxruntime
-    when: float, max, infinity or window_dilation
+    when: float, max, infinity or empty_window
     symptom: {status: mismatch, kind: infinity}
-    reason: ONNX Runtime's max pools start from the least finite value, and not from -inf.
+    reason: >
+      ONNX Runtime's max pools give the least finite value for -inf. `MLAS_MAXIMUM_POOLING` starts from
+      `lowest()`.
     example: {data: [[[-inf, -inf]]], reducer: max, window_dimensions: [1, 1, 2]}
 
   - id: onnxruntime-same-ignores-dilation
@@ -34,7 +31,9 @@ issues:
     symptom:
       - {status: mismatch, kind: [shape, value, nan, zero_sign]}
       - {status: error, stage: run, message: [pool_attributes.h, padding values must be non-negative]}
-    reason: ONNX Runtime works out `auto_pad` from the window's size without its dilation.
+    reason: >
+      ONNX Runtime works out `auto_pad` without the window's dilation. `ComputeSizePadDilations` pads for the
+      kernel's size, and not for its span.
     workaround: Write the padding out in `pads`, in place of `auto_pad`.
     example: {shape: [1, 1, 4], reducer: max, pool: {layout: NCHW, window: 2, stride: 1, dilation: 2, padding: SAME}}
 
@@ -54,7 +53,9 @@ issues:
     backend: onnxruntime
     when: mean, i8 or u8, overhang
     symptom: {status: mismatch, kind: value}
-    reason: With `ceil_mode` and `count_include_pad`, ONNX Runtime's quantized average also counts what the last window overhangs. Its float average does not.
+    reason: >
+      With `ceil_mode` and `count_include_pad`, ONNX Runtime's quantized average also counts what the last
+      window overhangs. QLinearAveragePool always divides by the kernel's size. The float average does not.
     workaround: *unfused
     example:
       data: [[[90, 90, 90, 90]]]

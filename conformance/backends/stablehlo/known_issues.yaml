@@ -25,7 +25,9 @@ issues:
     backend: [stablehlo, mhlo]
     when: C13, accumulator, float
     symptom: {status: accepted_invalid}
-    reason: The verifiers accept a body whose float type is narrower than the input's.
+    reason: >
+      The verifiers accept a body whose float type is narrower than the input's. `TypeInference.cpp` ignores
+      float precision on purpose.
     example: {data: [1, 2], accumulator: f16, reducer: add, window_dimensions: [2], invalid: C13}
 
   - id: verifier-empty-attribute

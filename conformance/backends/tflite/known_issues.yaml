@@ -3,19 +3,14 @@ issues:
     class: wrong answer
     owner: google-ai-edge/LiteRT
     backend: &all [tflite, tflite-stablehlo, litert, litert-stablehlo, tflite-converter]
-    when: nan, min or max
-    symptom: {status: mismatch, kind: nan, expected: nan}
-    reason: TFLite's min and max lose NaN.
+    when: nan or negative_zero, min or max
+    symptom:
+      - {status: mismatch, kind: nan, expected: nan}
+      - {status: mismatch, kind: zero_sign}
+    reason: >
+      TFLite's min and max lose NaN, and do not order -0 below +0. `stablehlo_reduce_window.cc` computes the
+      max as `a >= b ? a : b`.
     example: {data: [5, nan, 1], reducer: max, window_dimensions: [3]}
-
-  - id: tflite-zero-sign
-    class: wrong answer
-    owner: google-ai-edge/LiteRT
-    backend: *all
-    when: negative_zero, min or max
-    symptom: {status: mismatch, kind: zero_sign}
-    reason: TFLite's min and max do not order -0 below +0.
-    example: {data: [0, -0.0, 0], reducer: max, window_dimensions: [2]}
 
   - id: tflite-empty-dilation-segfault
     class: crash
@@ -43,16 +38,20 @@ issues:
     backend: [tflite-stablehlo, litert-stablehlo]
     when: negative_padding or padding, empty_output
     symptom: {status: error, message: [gives an empty tensor, BytesRequired number of]}
-    reason: STABLEHLO_REDUCE_WINDOW fails when its input is empty after padding and cropping.
+    reason: >
+      STABLEHLO_REDUCE_WINDOW refuses an input that is empty after padding and cropping. It does so on
+      purpose.
     example: {data: [1, 2], reducer: add, window_dimensions: [1], padding: [[-1, -1]]}
 
   - id: tflite-pad-empty-shape
-    class: wrong answer
+    class: intended
     owner: google-ai-edge/LiteRT
     backend: [tflite, litert]
-    when: empty_output, padding or negative_padding, f64 or rank >= 6
+    when: empty_output, cropped_away or empty_input, padding or negative_padding, f64 or rank >= 6, rank >= 2
     symptom: {status: mismatch, kind: shape}
-    reason: STABLEHLO_PAD makes every axis of its result empty when one of them is.
+    reason: >
+      STABLEHLO_PAD makes every axis of its result empty when one of them is. The kernel has a branch that
+      does just this.
     example: {shape: [0, 1], dtype: f64, reducer: max, window_dimensions: [1, 1], padding: [[0, 0], [1, 0]]}
 
   - id: tflite-bool-add-wraps
@@ -61,7 +60,8 @@ issues:
     backend: [tflite, tflite-stablehlo, litert, litert-stablehlo]
     when: bool, add, window_size >= 255
     symptom: {status: mismatch, kind: value, actual: zero}
-    reason: TFLite adds bools as bytes, so 256 trues give false.
+    reason: TFLite adds bools as bytes, so 256 trues give false. The kernel dispatches bool as `int8_t`.
+    workaround: Reduce with `or`.
     example: {shape: [256], data: ones, dtype: bool, reducer: add, window_dimensions: [256]}
 
   - id: tflite-and-is-logical
@@ -70,7 +70,9 @@ issues:
     backend: [tflite-stablehlo, litert-stablehlo]
     when: bitwise_and
     symptom: {status: mismatch, kind: value, actual: finite}
-    reason: STABLEHLO_REDUCE_WINDOW takes a STABLEHLO_AND body for a logical and, so integers give 0 or 1.
+    reason: >
+      STABLEHLO_REDUCE_WINDOW takes a STABLEHLO_AND body for a logical and, so integers give 0 or 1.
+      `stablehlo_reduce_window.cc` maps it to the function ALL, whatever the type.
     example: {data: [6, 12, 12], dtype: i32, reducer: and, window_dimensions: [2]}
 
   - id: tflite-attributes-unchecked
@@ -88,7 +90,7 @@ issues:
     class: leniency
     owner: google-ai-edge/LiteRT
     backend: [tflite-stablehlo, litert-stablehlo]
-    when: C4
+    when: C4, not no_window
     symptom: {status: accepted_invalid}
     reason: STABLEHLO_REDUCE_WINDOW does not compare the number of window dimensions with the rank.
     example: {data: [1, 2], reducer: add, window_dimensions: [2, 1], invalid: C4}
@@ -97,11 +99,13 @@ issues:
     class: wrong answer
     owner: tensorflow/tensorflow
     backend: &converted [tflite-converter, tflite-int8, tvm-converter]
-    when: rank_4, max or mean, padding, not pool
+    when: rank_4, max or mean, partly_same, not count_include_pad, not base_dilation, not window_dilation
     symptom:
       - {status: mismatch, kind: shape}
       - {status: error, stage: compile, message: XNNPack delegate failed to reshape}
-    reason: The converter makes a SAME pool of a window that is padded along one axis only.
+    reason: >
+      The converter makes a SAME pool of a window that is padded along one axis only. `GetTFLPadding` passes
+      over an unpadded axis, without asking whether SAME would pad it.
     workaround: >
       Pad with `jnp.pad` and pool with VALID. Use `mode="edge"` for a max. For a mean that does not count
       padding, divide by the counts afterwards.
@@ -111,9 +115,13 @@ issues:
     class: intended
     owner: tensorflow/tensorflow
     backend: tflite-converter
-    when: f32, min or max or infinity
+    when:
+      - f32, infinity
+      - f32, min or max, empty_window
     symptom: {status: mismatch, kind: value, expected: inf, actual: limit}
-    reason: The converter replaces an infinite init by the largest finite value.
+    reason: >
+      The converter replaces an infinite init by the largest finite value. It has an option for this, which is
+      on by default.
     workaround: Set the converter's `canonicalizing_inf_as_min_max_float` to `False`.
     example: {data: [-inf, -inf], reducer: max, window_dimensions: [2]}
 
@@ -125,36 +133,38 @@ issues:
     symptom:
       - {status: mismatch, kind: value, expected: inf}
       - {status: mismatch, kind: nan, expected: nan}
-    reason: The converter replaces a pad's infinite value by the largest finite one, so a mean over it is finite.
+    reason: >
+      The converter replaces a pad's infinite value by the largest finite one, so a mean over it is finite. It
+      has an option for this, which is on by default.
     workaround: Set the converter's `canonicalizing_inf_as_min_max_float` to `False`.
     example: {shape: [1, 1, 1, 1], before: [pad: {padding: [[0, 0], [1, 0], [0, 0], [0, 0]], value: -inf}], reducer: mean, window_dimensions: [1, 2, 1, 1]}
 
-  - id: converter-negative-pad
-    class: refusal
+  - id: converter-crop-taken-for-same
+    class: wrong answer
     owner: tensorflow/tensorflow
-    backend: [tflite-converter, tflite-int8]
-    when: rank_4, max, negative_padding
-    symptom: {status: error, stage: compile, message: Pad value has to be greater}
-    reason: The converter gives a cropped max pool a PADV2 with negative amounts, which TFLite refuses.
-    example: {shape: [1, 3, 3, 1], reducer: max, window_dimensions: [1, 2, 2, 1], padding: [[0, 0], [-1, 0], [0, 0], [0, 0]]}
+    backend: *converted
+    when: rank_4, max, negative_same
+    symptom: {status: mismatch, kind: [value, nan, zero_sign, shape]}
+    reason: >
+      The converter takes a cropped max pool for a SAME one, and so drops the crop. It happens where the
+      stride exceeds the window: `IsSamePaddingOnDim` then accepts a negative total.
+    workaround: &slice_first Crop with a slice before the pool.
+    example: {shape: [1, 4, 1, 1], reducer: max, window_dimensions: [1, 1, 1, 1], window_strides: [1, 2, 1, 1], padding: [[0, 0], [-1, 0], [0, 0], [0, 0]]}
 
   - id: converter-shift-dropped
     class: wrong answer
     owner: tensorflow/tensorflow
     backend: *converted
-    when: spatial, f32, max, padding, negative_padding
-    symptom: {status: mismatch, kind: [value, nan, zero_sign]}
-    reason: The converter makes a VALID max pool of a window that is padded on one side and cropped on the other.
+    when: rank_4, max, negative_padding, float
+    symptom:
+      - {status: mismatch, kind: [value, nan, zero_sign]}
+      - {status: error, message: [Pad value has to be greater, out of 32 bit int type range]}
+    reason: >
+      The converter turns the crop of a max pool into a PADV2 with negative amounts. If they cancel with
+      padding on the other side, the PADV2 is dropped and the windows lie in the wrong places. Otherwise
+      TFLite refuses the model.
+    workaround: *slice_first
     example: {shape: [1, 1, 3, 1], reducer: max, window_dimensions: [1, 1, 2, 1], padding: [[0, 0], [0, 0], [1, -1], [0, 0]]}
-
-  - id: converter-empty-result
-    class: refusal
-    owner: tensorflow/tensorflow
-    backend: tflite-converter
-    when: empty_output
-    symptom: {status: error, message: [Invalid tensor size, BytesRequired number of, gives an empty tensor]}
-    reason: A converted model cannot hand back an empty result.
-    example: {data: [1], reducer: add, window_dimensions: [2]}
 
   - id: converter-bool-min
     class: refusal
@@ -169,11 +179,12 @@ issues:
     class: wrong answer
     owner: tensorflow/tensorflow
     backend: *converted
-    when: rank_4, mean, transpose
+    when: rank_4, mean, transpose, channels_first_input or reshape or broadcast, not other_padding, not base_dilation, not window_dilation
     symptom: {status: mismatch, kind: [shape, value, nan]}
     reason: >
-      The converter gives an average pool the wrong shape, or its elements the wrong order, if a transpose from
-      NCHW to NHWC feeds it.
+      The converter gives an average pool the wrong shape or order if a transpose from NCHW feeds it. Two
+      transposes end up between the sum and the divide. `LegalizeAvgPool` looks through both, and puts back
+      only one.
     example: {shape: [1, 2, 1, 3], before: [transpose: [0, 2, 3, 1]], reducer: mean, window_dimensions: [1, 1, 2, 1]}
 
   - id: converter-dynamic-pool-crashes
@@ -186,7 +197,7 @@ issues:
     example: {shape: [1, 2, 1, 1], reducer: max, window_dimensions: [1, 1, 1, 1], padding: [[0, 0], [0, 1], [0, 0], [0, 0]], dynamic: [1]}
 
   - id: converter-dynamic-crop
-    class: crash
+    class: refusal
     owner: tensorflow/tensorflow
     backend: tflite-converter
     when: ['dynamic, cropping_pad', 'dynamic, vjp, pad']
@@ -204,19 +215,24 @@ issues:
     backend: *converted
     when: [cropped_away_pad, 'vjp, cropped_away or dynamic or padding_only_window']
     symptom: {status: crash, stage: compile, signal: SIGABRT, message: Failed to infer result type}
-    reason: The converter aborts on a pad that adds on one side and crops more than the input has on the other.
+    reason: >
+      The converter aborts on a pad that adds on one side and crops more than the input has on the other. It
+      makes the crop a slice of the input, which then ends before it starts.
     example: {shape: [1, 1, 1, 1], before: [pad: {padding: [[0, 0], [2, -2], [0, 0], [0, 0]]}], reducer: max, window_dimensions: [1, 1, 1, 1]}
 
   - id: converter-pads-merged-without-interior
-    class: refusal
+    class: wrong answer
     owner: tensorflow/tensorflow
     backend: *converted
     when: ['repeated_pad, interior_pad', 'vjp, repeated_slice']
-    symptom: {status: error, stage: compile, message: "'mhlo.pad' op inferred type(s)"}
+    symptom:
+      - {status: mismatch, kind: [value, nan, zero_sign]}
+      - {status: error, stage: compile, message: "'mhlo.pad' op inferred type(s)"}
     reason: >
-      The converter merges two pads into one although there is an interior, and then fails its own verifier.
-      The gradient of a strided slice is such a pad.
-    example: {shape: [1], before: [pad: [[0, 1]], pad: {interior: [1]}], reducer: add, window_dimensions: [1]}
+      The converter merges two pads wrongly if one has an interior. `MergeConsecutivePad` adds up their
+      amounts. Where that leaves the size right, elements lie in the wrong places; otherwise the converter
+      fails its own verifier. The gradient of a strided slice is such a pad.
+    example: {data: [1, 2, 3], before: [pad: [[1, -1]], pad: {interior: [1]}], reducer: add, window_dimensions: [1]}
 
   - id: converter-reverse-of-distant-axes
     class: refusal
@@ -249,7 +265,9 @@ issues:
     class: wrong answer
     owner: tensorflow/tensorflow
     backend: tflite-int8
-    when: ['rank_4, max, padding, not pool', 'pad, infinity or extreme']
+    when:
+      - rank_4, max, other_padding
+      - pad, infinity or extreme
     symptom: {status: mismatch, kind: value, actual: zero}
     reason: >
       A max pool whose padding is not SAME gives all zeros after int8 conversion. The converter pads with
@@ -270,12 +288,14 @@ issues:
     example: {shape: [1, 4, 4, 1], reducer: mean, count_include_pad: true, pool: {layout: NHWC, window: 3, stride: 1, padding: SAME}}
 
   - id: converter-int8-running-mean
-    class: wrong answer
+    class: intended
     owner: tensorflow/tensorflow
     backend: tflite-int8
     when: mean, prefix_scan or suffix_scan
     symptom: {status: mismatch, kind: value}
-    reason: int8 conversion of a running mean rounds the sums and the reciprocals of the counts to 8 bits, which loses most of the result.
+    reason: >
+      int8 conversion of a running mean loses most of the result. It rounds the sums and the reciprocals of
+      the counts to 8 bits, as it does any tensor.
     example: {shape: [300], reducer: mean, count_include_pad: false, scan: {axis: 0}}
 
   - id: tflite-max-pool-nan-dropped
@@ -284,35 +304,35 @@ issues:
     backend: &pools [tflite-pool, litert-pool]
     when: f32, max, nan
     symptom: {status: mismatch, kind: nan, expected: nan}
-    reason: MAX_POOL_2D loses NaN.
-    example: {data: [[[[5], [nan], [1]]]], reducer: max, window_dimensions: [1, 1, 3, 1]}
+    reason: >
+      MAX_POOL_2D loses NaN. TFLite's own kernel does in every release. The default delegate keeps NaN in
+      LiteRT 2.5.1, but leaves it the pools whose stride exceeds the window.
+    example: {data: [[[[5], [nan], [1]]]], reducer: max, window_dimensions: [1, 1, 3, 1], window_strides: [1, 1, 4, 1]}
 
   - id: tflite-max-pool-zero-sign
     class: wrong answer
-    owner: google-ai-edge/LiteRT
+    owner: google/XNNPACK
     backend: *pools
     when: f32, max, negative_zero
     symptom: {status: mismatch, kind: zero_sign}
-    reason: MAX_POOL_2D does not order -0 below +0.
+    reason: MAX_POOL_2D does not order -0 below +0. XNNPACK's kernel uses the processor's own max.
     example: {data: [[[[0], [-0.0], [0]]]], reducer: max, window_dimensions: [1, 1, 2, 1]}
 
   - id: tflite-pool-infinity-clamped
     class: wrong answer
     owner: google-ai-edge/LiteRT
-    backend: *pools
-    when: f32, max or mean
-    symptom: {status: mismatch, kind: infinity}
-    reason: TFLite's own pool kernels give the largest finite value for an infinity. The default delegate does not, but it leaves some pools to them.
-    example: {data: [[[[-inf], [-inf]]]], reducer: max, window_dimensions: [1, 1, 1, 1], window_strides: [1, 1, 2, 1]}
-
-  - id: tflite-average-pool-overflow-clamped
-    class: wrong answer
-    owner: google-ai-edge/LiteRT
     backend: [tflite-pool, litert-pool, tflite-converter]
-    when: f32, mean, rank_4, spatial or channels_first, extreme
-    symptom: {status: mismatch, kind: value, actual: limit}
-    reason: Where the sum overflows, TFLite's own AVERAGE_POOL_2D gives the largest finite value, which is neither the mean nor an infinity.
-    example: {data: [[[[3.0e38], [3.0e38]], [[1], [1]]]], reducer: mean, window_dimensions: [1, 2, 2, 1], window_strides: [1, 1, 3, 1]}
+    when:
+      tflite-pool: ['f32, max, infinity or empty_window', 'f32, mean, infinity or extreme']
+      tflite-converter: f32, mean, rank_4, spatial or channels_first, infinity or extreme
+    symptom:
+      - {status: mismatch, kind: infinity}
+      - {status: mismatch, kind: value, actual: limit}
+    reason: >
+      TFLite's own pool kernels give the largest finite value for an infinity, or for a sum that overflows.
+      They clamp each result to the activation's range, and that is finite even with no activation. The
+      default delegate does not, but it leaves them the pools whose stride exceeds the window.
+    example: {data: [[[[inf], [1]], [[1], [1]]]], reducer: mean, window_dimensions: [1, 2, 2, 1], window_strides: [1, 1, 3, 1]}
 
   - id: tflite-average-pool-nan-to-infinity
     class: wrong answer
@@ -320,19 +340,25 @@ issues:
     backend: [tflite-pool, litert-pool, tflite-converter]
     when: f16 or f32, mean, rank_4, spatial or channels_first, nan or infinity or extreme
     symptom: {status: mismatch, kind: nan, expected: nan, actual: inf}
-    reason: AVERAGE_POOL_2D gives -inf for NaN under the default delegate.
+    reason: >
+      AVERAGE_POOL_2D gives -inf for NaN under the default delegate. XNNPACK clamps each result with a max and
+      a min that do not keep NaN.
+    upstream: https://github.com/tensorflow/tensorflow/issues/120296
+    workaround: &no_delegate Run the model without default delegates.
     example: {data: [[[[1], [nan]], [[1], [1]]]], reducer: mean, window_dimensions: [1, 2, 2, 1]}
 
   - id: tflite-average-pool-tall-window
     class: wrong answer
     owner: google/XNNPACK
     backend: [tflite-pool, litert-pool, tflite-converter]
-    when: f16 or f32, mean, pool, stride, wider_than_input, not count_include_pad, window_size >= 7
+    versions: {litert-pool: "<2.5"}
+    when: f16 or f32, mean, spatial or channels_first, crowded_edges, not count_include_pad
     symptom: {status: mismatch, kind: [value, nan]}
     reason: >
-      The default delegate gives wrong values for a SAME AVERAGE_POOL_2D that is strided along the height, if its
-      window is at least two rows taller than the input. Five ones average to 0.8.
-    workaround: Run the model without default delegates.
+      The default delegate gives wrong values for a strided SAME AVERAGE_POOL_2D whose window is taller than
+      the input. Five ones average to 0.8. XNNPACK keeps pointers for the top rows and for the bottom rows,
+      and reads the wrong ones where a row is both.
+    workaround: *no_delegate
     example:
       shape: [1, 5, 1, 1]
       data: ones
@@ -342,9 +368,12 @@ issues:
 
   - id: tflite-pool-empty-result-shape
     class: wrong answer
-    owner: google-ai-edge/LiteRT
+    owner: google/XNNPACK
     backend: *pools
     when: max or mean, empty_output
     symptom: {status: mismatch, kind: shape}
-    reason: A VALID pool whose window is wider than its input has a result of the wrong shape.
+    reason: >
+      Under the default delegate, a VALID pool whose window is wider than its input gives one window, and not
+      none. `xnn_compute_convolution_output_dimension` never returns less than 1.
+    workaround: *no_delegate
     example: {shape: [1, 1, 1, 1], reducer: max, window_dimensions: [1, 1, 3, 1]}

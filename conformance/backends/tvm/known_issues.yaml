@@ -3,39 +3,38 @@ issues:
     class: wrong answer
     owner: apache/tvm
     backend: &relax [tvm, tvm-tflite-stablehlo, tvm-tflite-pool, tvm-converter, tvm-onnx]
-    when: float, min or max
+    when: float, min or max, infinity or empty_window
     symptom: {status: mismatch, kind: value, expected: inf, actual: limit}
-    reason: TVM's min and max start from the largest finite value, and not from infinity.
+    reason: >
+      TVM's min and max give the largest finite value for an infinity. Its reductions start from `min_value`
+      or `max_value`, and its max pool pads with the first.
     example: {data: [[[[-inf], [-inf]]]], reducer: max, window_dimensions: [1, 1, 2, 1]}
 
   - id: tvm-nan-dropped
     class: wrong answer
     owner: apache/tvm
     backend: *relax
-    when: nan, min or max
-    symptom: {status: mismatch, kind: nan, expected: nan}
-    reason: TVM's min and max lose NaN.
+    when: nan or negative_zero, min or max
+    symptom:
+      - {status: mismatch, kind: nan, expected: nan}
+      - {status: mismatch, kind: zero_sign}
+    reason: >
+      TVM's min and max lose NaN, and do not order -0 below +0. Its LLVM code generator writes the max as `a >
+      b ? a : b`.
     upstream: https://github.com/apache/tvm/issues/19579
     example: {data: [[[[5], [nan], [1]]]], reducer: max, window_dimensions: [1, 1, 3, 1]}
-
-  - id: tvm-zero-sign
-    class: wrong answer
-    owner: apache/tvm
-    backend: *relax
-    when: negative_zero, min or max
-    symptom: {status: mismatch, kind: zero_sign}
-    reason: TVM's min and max do not order -0 below +0.
-    example: {data: [[[[0], [-0.0], [0]]]], reducer: max, window_dimensions: [1, 1, 2, 1]}
 
   - id: tvm-times-zero-folded
     class: intended
     owner: apache/tvm
     backend: tvm
-    when: float, mul, zero_init, not init_argument
+    when: float, mul, zero_init, custom_init, not init_argument
     symptom:
       - {status: mismatch, kind: zero_sign}
       - {status: mismatch, kind: nan, expected: nan, actual: zero}
-    reason: TVM folds a float times the constant zero to zero, which loses NaN and the sign.
+    reason: >
+      TVM folds a float times the constant zero to zero, which loses NaN and the sign. Its `const_fold.h` does
+      so explicitly.
     example: {data: [inf], reducer: mul, init: 0, window_dimensions: [1]}
 
   - id: tvm-bfloat16-tuple-reduction
@@ -51,7 +50,7 @@ issues:
     class: refusal
     owner: apache/tvm
     backend: tvm
-    when: integer, accumulator, not init_argument
+    when: negative_unsigned_init, not init_argument
     symptom: {status: error, stage: compile, message: "RuntimeError: Python integer"}
     reason: Relax's astype fails on an integer constant that the new type cannot hold, though it wraps any other value.
     example: {data: [1], dtype: i8, accumulator: u32, reducer: max, window_dimensions: [1]}
@@ -60,7 +59,9 @@ issues:
     class: refusal
     owner: apache/tvm
     backend: tvm-tflite
-    when: f16 or f32, base_dilation
+    when:
+      - f16 or f32, base_dilation, min or max or infinity, not init_argument
+      - f16 or f32, interior_pad, infinity
     symptom: {status: error, stage: compile, message: "argument of type 'PrimType' is not iterable"}
     reason: topi.full raises a TypeError on an infinite value, so DILATE cannot be imported with one.
     example: {data: [1, 2], reducer: max, window_dimensions: [1], base_dilations: [2]}
@@ -83,39 +84,25 @@ issues:
     reason: TVM's PADV2 converter reads the pad value as a constant even when it is an input.
     example: {data: [1], reducer: add, init_as: argument, window_dimensions: [1], padding: [[1, 0]]}
 
-  - id: tvm-pad-through-double
-    class: refusal
-    owner: apache/tvm
-    backend: [tvm, tvm-tflite]
-    when:
-      tvm: i64, pad_beyond_double
-      tvm-tflite: i64, padding or pad_beyond_double
-    symptom: {status: error, stage: compile, message: exceeds range of int64}
-    reason: TVM's pad takes its value as a double, which cannot hold every int64.
-    example: {data: [1], dtype: i64, before: [pad: {padding: [[1, 0]], value: 9223372036854775807}], reducer: min, window_dimensions: [1]}
-
   - id: tvm-pad-value-rounded
     class: wrong answer
     owner: apache/tvm
     backend: [tvm, tvm-tflite, tvm-converter]
     when:
-      tvm: pad_beyond_double
-      tvm-converter: pad_beyond_double
-      tvm-tflite: [pad_beyond_double, 'init_beyond_double, padding, not init_argument']
-    symptom: {status: mismatch, kind: value}
-    reason: TVM's pad rounds a 64-bit integer value to a double, and pads with the wrong number.
+      tvm: &in_a_pad [pad_beyond_double, 'u64, pad, extreme']
+      tvm-converter: *in_a_pad
+      tvm-tflite:
+        - pad_beyond_double
+        - u64, pad, extreme
+        - init_beyond_double, padding, not init_argument
+        - u64, custom_init, extreme, padding, not init_argument
+    symptom:
+      - {status: mismatch, kind: value}
+      - {status: error, stage: compile, message: [exceeds range of int64, "Expected `float` but got `ffi.BigInt`"]}
+    reason: >
+      TVM's pad rounds a 64-bit integer value to a double. It then pads with the wrong number, or fails if
+      that is past the largest int64. `relax.nn.pad` takes its value as a float.
     example: {data: [1], dtype: i64, before: [pad: {padding: [[1, 0]], value: 9007199254740993}], reducer: add, window_dimensions: [1]}
-
-  - id: tvm-pad-large-uint64
-    class: refusal
-    owner: apache/tvm
-    backend: [tvm, tvm-tflite]
-    when:
-      tvm: u64, pad
-      tvm-tflite: ['u64, pad', 'u64, padding, not init_argument']
-    symptom: {status: error, stage: compile, message: "Expected `float` but got `ffi.BigInt`"}
-    reason: TVM's pad raises a TypeError on a value above the largest int64.
-    example: {data: [1], dtype: u64, before: [pad: {padding: [[1, 0]], value: 18446744073709551615}], reducer: min, window_dimensions: [1]}
 
   - id: tvm-pad-complex-value
     class: refusal
@@ -144,6 +131,15 @@ issues:
     reason: TVM's DILATE converter asks Relax for complex64, though the frontend holds it as pairs of floats.
     example: {data: [1, 2], dtype: c64, reducer: add, init_as: argument, window_dimensions: [1], base_dilations: [2]}
 
+  - id: tvm-complex-transpose
+    class: refusal
+    owner: apache/tvm
+    backend: tvm-tflite
+    when: c64, transpose
+    symptom: {status: error, stage: compile, message: PermuteDims expects the number of input axes}
+    reason: TVM's TRANSPOSE converter fails on complex64, which the frontend holds with one more axis.
+    example: {shape: [2, 3], dtype: c64, before: [transpose: [1, 0]], reducer: add, window_dimensions: [1, 1]}
+
   - id: tvm-input-type-lookup
     class: refusal
     owner: apache/tvm
@@ -170,26 +166,19 @@ issues:
     backend: tvm-stablehlo
     when: not invalid
     symptom: {status: error, stage: compile, message: "ShapedType' has no attribute 'isinstance'"}
-    reason: TVM's StableHLO importer fails on every module. It calls a method that jaxlib no longer has.
+    reason: >
+      TVM's StableHLO importer fails on every module. It calls a method that jaxlib no longer has; TVM's own
+      tests pin jax 0.4.
     example: {shape: [1, 2, 2, 1], reducer: max, window_dimensions: [1, 2, 2, 1]}
 
   - id: tvm-bool-identity-refused
     class: refusal
     owner: apache/tvm
     backend: tvm-tflite-stablehlo
-    when: bool, max
+    when: bool or c64, max
     symptom: {status: error, stage: compile, message: init value must match the reducer identity}
-    reason: TVM's STABLEHLO_REDUCE_WINDOW converter does not take false for the identity of max.
+    reason: TVM's STABLEHLO_REDUCE_WINDOW converter does not know the identity of max for bool or complex64.
     example: {shape: [1, 1, 1, 1], dtype: bool, reducer: max, window_dimensions: [1, 1, 1, 1]}
-
-  - id: tvm-complex-identity-refused
-    class: refusal
-    owner: apache/tvm
-    backend: tvm-tflite-stablehlo
-    when: c64, max
-    symptom: {status: error, stage: compile, message: init value must match the reducer identity}
-    reason: TVM's STABLEHLO_REDUCE_WINDOW converter does not take the least complex value for the identity of max.
-    example: {shape: [1, 1, 1, 1], dtype: c64, reducer: max, window_dimensions: [1, 1, 1, 1]}
 
   - id: tvm-pool-negative-size
     class: refusal
@@ -216,7 +205,9 @@ issues:
     backend: tvm-tflite-pool
     when: mean, i8 or u8 or i16
     symptom: {status: mismatch, kind: value}
-    reason: TVM's TFLite importer rounds a quantized average toward zero, and not to the nearest integer.
+    reason: >
+      TVM's TFLite importer rounds a quantized average toward zero, and not to the nearest integer.
+      `convert_pool2d` averages in int32.
     upstream: https://github.com/apache/tvm/issues/20298
     example: {data: [[[[1], [2]], [[2], [2]]]], dtype: i8, reducer: mean, window_dimensions: [1, 2, 2, 1]}
 
@@ -244,7 +235,10 @@ issues:
     backend: tvm-onnx
     when: max, same_lower, stride
     symptom: {status: mismatch, kind: shape}
-    reason: TVM's ONNX importer rounds the size of a MaxPool with SAME_LOWER down, and not up.
+    reason: >
+      TVM's ONNX importer rounds the size of a MaxPool with SAME_LOWER down, and not up. Its `Pool` converter
+      uses `floor` for that mode.
+    upstream: https://github.com/apache/tvm/pull/20404
     workaround: &pads Write the padding out in `pads`, in place of `auto_pad`.
     example: {shape: [1, 1, 3], reducer: max, pool: {layout: NCHW, window: 2, stride: 2, padding: SAME_LOWER}}
 
@@ -256,7 +250,10 @@ issues:
     symptom:
       - {status: mismatch, kind: [shape, value, nan]}
       - {status: error, message: [negative dimensions are not allowed, "std::bad_alloc"]}
-    reason: TVM's ONNX importer works out the `auto_pad` of an AveragePool without its dilation.
+    reason: >
+      TVM's ONNX importer works out the `auto_pad` of an AveragePool without its dilation. `get_pad_pair` is
+      given the kernel's size, and not its span.
+    upstream: https://github.com/apache/tvm/pull/20404
     workaround: *pads
     example:
       shape: [1, 1, 4]
@@ -279,7 +276,7 @@ issues:
     class: refusal
     owner: apache/tvm
     backend: tvm-converter
-    when: empty_output
+    when: empty_output, output_axis_0 >= 1
     symptom: {status: error, stage: compile, message: Invalid DLTensor file format}
     reason: TVM cannot compile a model whose result is an empty constant, which is what the converter makes of an empty result.
     example: {shape: [1, 1, 1, 1], reducer: max, window_dimensions: [1, 1, 3, 1]}
