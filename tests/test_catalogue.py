@@ -1,19 +1,24 @@
 """The shipped rules say truly what each fault is."""
 
+import runpy
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import pytest
-from helpers import write
+from helpers import ROOT, write
 
 from conformance.errors import InputError
 from conformance.records.fault_class import FaultClass
 from conformance.spec.verdict import Status
+from conformance.spec.window import Axis, Window
+from conformance.spec.window_features import RARE_GEOMETRY
 from conformance.triage.rule_files import load_rules, shipped_rules
 
 RULE = """
 issues:
   - id: ours
-    backend: tflite
+    backend: jax
     when: nan
     symptom: {status: mismatch}
     reason: It loses NaN.
@@ -52,3 +57,47 @@ def test_every_shipped_rule_has_an_owner_and_a_class_that_fits_its_symptom():
         assert statuses & NEEDED_STATUSES[rule.fault_class], rule.id
         if rule.fault_class in (FaultClass.WRONG_ANSWER, FaultClass.CRASH):
             assert "invalid" not in rule.example.features, rule.id
+
+
+@pytest.mark.parametrize(
+    ("versions", "is_counted"), [('"<0.12.2"', False), ('">=0.12.2"', True), ('""', True)]
+)
+def test_the_headline_counts_a_fault_only_if_a_current_release_has_it(versions, is_counted):
+    headline = runpy.run_path(ROOT / "docs/write_faults.py")["headline"]
+    rule = own_rule(f"    class: crash\n    versions: {versions}\n")
+    refusal = replace(rule, fault_class=FaultClass.REFUSAL)
+    assert headline([rule, refusal]) == f"0 wrong answers and {int(is_counted)} crashes"
+
+
+def test_an_empty_window_is_one_in_which_counting_finds_no_element():
+    sizes, factors, edges = range(4), (1, 2, 3), (-2, 0, 1, 3)
+    for numbers in product(sizes, factors, factors, factors, factors, edges, edges):
+        axis = Axis(*numbers)
+        elements = {axis.low + n * axis.base_dilation for n in range(axis.size)}
+        starts = range(0, axis.windows * axis.stride, axis.stride)
+        is_empty = any(
+            elements.isdisjoint(range(start, start + axis.span, axis.window_dilation))
+            for start in starts
+        )
+        assert RARE_GEOMETRY["empty_window"](Window((axis,))) == is_empty, axis
+
+
+@pytest.mark.parametrize(
+    ("word", "with_it", "without_it"),
+    [
+        ("tiling", [Axis(8, 2, 2), Axis(5, 5)], [Axis(8, 2, 2), Axis(5, 2)]),
+        ("lopsided_scan", [Axis(3, 3, low=2, high=1)], [Axis(3, 3, low=2)]),
+        ("other_padding", [Axis(4, 3, 2, low=1, high=1)], [Axis(4, 3, 2, high=1)]),
+        (
+            "partly_same",
+            [Axis(4, 3, low=1, high=1), Axis(4, 3)],
+            [Axis(4, 3, low=1, high=1), Axis(4)],
+        ),
+        ("negative_same", [Axis(4, 1, 2, low=-1)], [Axis(4, 1, 2, high=-1)]),
+        ("crowded_edges", [Axis(5, 7, 2, low=3, high=3)], [Axis(5, 5, 2, low=2, high=2)]),
+        ("crop_between_elements", [Axis(4, 1, 1, 2, low=-1)], [Axis(4, 1, 1, 2, low=-2)]),
+    ],
+)
+def test_a_word_for_geometry_tells_near_misses_apart(word, with_it, without_it):
+    assert RARE_GEOMETRY[word](Window(tuple(with_it)))
+    assert not RARE_GEOMETRY[word](Window(tuple(without_it)))

@@ -1,5 +1,6 @@
 """A known issue: the rule for one fault."""
 
+import re
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -72,6 +73,11 @@ class Rule:
     upstream: str
     workaround: str
     shipped: bool
+
+    @property
+    def title(self) -> str:
+        """The first sentence of the reason."""
+        return re.split(r"(?<=\.)\s", self.reason)[0].removesuffix(".")
 
     def concerns(self, backend: Backend) -> bool:
         # A user's function that happens to be called `tvm` does not have TVM's faults.

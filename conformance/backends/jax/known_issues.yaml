@@ -43,6 +43,26 @@ issues:
     workaround: *no_ynnpack
     example: {shape: [4096, 1], reducer: add, window_dimensions: [2, 1], window_strides: [2, 1], padding: [[0, 0], [0, 1]]}
 
+  - id: xla-large-converted-segfault
+    class: crash
+    owner: openxla/xla
+    backend: jax
+    versions: ">=0.10.2, <0.11.0"
+    when: convert, stride, padding_only_window, add or min or max, elements >= 4096
+    symptom: {status: crash, signal: SIGSEGV}
+    reason: >
+      XLA's CPU backend crashes on a large strided input that is converted first, and padded before an axis of
+      one element.
+    workaround: *no_ynnpack
+    example:
+      shape: [1, 16384]
+      dtype: u8
+      before: [convert: f32]
+      reducer: max
+      window_dimensions: [1, 2]
+      window_strides: [1, 2]
+      padding: [[2, 0], [0, 0]]
+
   - id: xla-large-nan-dropped
     class: wrong answer
     owner: openxla/xla

@@ -351,7 +351,7 @@ issues:
     class: wrong answer
     owner: google/XNNPACK
     backend: [tflite-pool, litert-pool, tflite-converter]
-    versions: {litert-pool: "<2.5"}
+    versions: {litert-pool: "<2.5.1"}
     when: f16 or f32, mean, spatial or channels_first, crowded_edges, not count_include_pad
     symptom: {status: mismatch, kind: [value, nan]}
     reason: >
