@@ -33,8 +33,8 @@ SERIOUS = (FaultClass.WRONG_ANSWER, FaultClass.CRASH)
 INTRODUCTION = """\
 # Known faults
 
-Current releases have **{headline}**. The table lists them, and those of older
-releases. Layers are given in the [words for conditions](cases.md#conditions). Not every such layer goes wrong:
+Current releases have **{headline}**. The table lists them, and those of older releases. Layers are
+given in the [words for conditions](cases.md#conditions). Not every such layer goes wrong:
 [`conformance check`](models.md) tells whether yours does.
 
 {serious}
@@ -47,15 +47,16 @@ These are not counted above.
 {others}
 ## How faults are classed
 
-Each fault is a rule in `conformance/backends/*/known_issues.yaml`, from which `nox -s faults` writes this page.
-Classes, owners and causes are model-labelled, from the symptoms, the minimal cases and upstream source. So is the
-judgement that two faults are distinct. Each workaround has been run.
+Each fault is a rule in `conformance/backends/*/known_issues.yaml`, from which `nox -s faults`
+writes this page. Classes, owners and causes are model-labelled, from the symptoms, the minimal
+cases and upstream source. So is the judgement that two faults are distinct. Each workaround has
+been run.
 
 | Class | Meaning | In current releases | In older ones only |
 |---|---|--:|--:|
 {classes}
-A fault that shows in several ways has the class of its example. To get its reproducer and bug report, run that
-example; add `==latest` to the backend to try the newest release:
+A fault that shows in several ways has the class of its example. To get its reproducer and bug
+report, run that example; add `==latest` to the backend to try the newest release:
 
 ```sh
 conformance run -k known:tflite-nan-dropped -b tflite --out nan

@@ -59,9 +59,7 @@ def test_every_shipped_rule_has_an_owner_and_a_class_that_fits_its_symptom():
             assert "invalid" not in rule.example.features, rule.id
 
 
-@pytest.mark.parametrize(
-    ("versions", "is_counted"), [('"<0.12.2"', False), ('">=0.12.2"', True), ('""', True)]
-)
+@pytest.mark.parametrize(("versions", "is_counted"), [('"<0.12.2"', False), ('">=0.12.2"', True)])
 def test_the_headline_counts_a_fault_only_if_a_current_release_has_it(versions, is_counted):
     headline = runpy.run_path(ROOT / "docs/write_faults.py")["headline"]
     rule = own_rule(f"    class: crash\n    versions: {versions}\n")

@@ -232,7 +232,11 @@ issues:
       The converter merges two pads wrongly if one has an interior. `MergeConsecutivePad` adds up their
       amounts. Where that leaves the size right, elements lie in the wrong places; otherwise the converter
       fails its own verifier. The gradient of a strided slice is such a pad.
-    example: {data: [1, 2, 3], before: [pad: [[1, -1]], pad: {interior: [1]}], reducer: add, window_dimensions: [1]}
+    example:
+      shape: [1, 1, 3, 1]
+      before: [pad: [[0, 0], [0, 0], [1, -1], [0, 0]], pad: {interior: [0, 0, 1, 0]}]
+      reducer: max
+      window_dimensions: [1, 1, 2, 1]
 
   - id: converter-reverse-of-distant-axes
     class: refusal
@@ -324,7 +328,7 @@ issues:
     backend: [tflite-pool, litert-pool, tflite-converter]
     when:
       tflite-pool: ['f32, max, infinity or empty_window', 'f32, mean, infinity or extreme']
-      tflite-converter: f32, mean, rank_4, spatial or channels_first, infinity or extreme
+      tflite-converter: f32, mean, rank_4, spatial or channels_first, extreme
     symptom:
       - {status: mismatch, kind: infinity}
       - {status: mismatch, kind: value, actual: limit}
@@ -332,7 +336,7 @@ issues:
       TFLite's own pool kernels give the largest finite value for an infinity, or for a sum that overflows.
       They clamp each result to the activation's range, and that is finite even with no activation. The
       default delegate does not, but it leaves them the pools whose stride exceeds the window.
-    example: {data: [[[[inf], [1]], [[1], [1]]]], reducer: mean, window_dimensions: [1, 2, 2, 1], window_strides: [1, 1, 3, 1]}
+    example: {data: [[[[3.0e38], [3.0e38]], [[1], [1]]]], reducer: mean, window_dimensions: [1, 2, 2, 1], window_strides: [1, 1, 3, 1]}
 
   - id: tflite-average-pool-nan-to-infinity
     class: wrong answer
@@ -373,7 +377,7 @@ issues:
     when: max or mean, empty_output
     symptom: {status: mismatch, kind: shape}
     reason: >
-      Under the default delegate, a VALID pool whose window is wider than its input gives one window, and not
-      none. `xnn_compute_convolution_output_dimension` never returns less than 1.
-    workaround: *no_delegate
+      A VALID pool whose window is wider than its input has a result of the wrong shape. Under the default
+      delegate it has one window, as `xnn_compute_convolution_output_dimension` never returns less. TFLite's
+      own kernel gets some of these shapes wrong too.
     example: {shape: [1, 1, 1, 1], reducer: max, window_dimensions: [1, 1, 3, 1]}

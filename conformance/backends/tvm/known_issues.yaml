@@ -234,7 +234,9 @@ issues:
     owner: apache/tvm
     backend: tvm-onnx
     when: max, same_lower, stride
-    symptom: {status: mismatch, kind: shape}
+    symptom:
+      - {status: mismatch, kind: shape}
+      - {status: error, message: [cannot make uint from negative value, var_arg_map_]} # no window is left
     reason: >
       TVM's ONNX importer rounds the size of a MaxPool with SAME_LOWER down, and not up. Its `Pool` converter
       uses `floor` for that mode.
@@ -249,7 +251,7 @@ issues:
     when: mean, same or same_lower, window_dilation
     symptom:
       - {status: mismatch, kind: [shape, value, nan]}
-      - {status: error, message: [negative dimensions are not allowed, "std::bad_alloc"]}
+      - {status: error, message: [negative dimensions are not allowed, cannot make uint from negative value, "std::bad_alloc"]}
     reason: >
       TVM's ONNX importer works out the `auto_pad` of an AveragePool without its dilation. `get_pad_pair` is
       given the kernel's size, and not its span.
@@ -260,6 +262,19 @@ issues:
       reducer: mean
       count_include_pad: false
       pool: {layout: NCHW, window: 2, stride: 1, dilation: 2, padding: SAME}
+
+  - id: tvm-onnx-same-dynamic
+    class: refusal
+    owner: apache/tvm
+    backend: tvm-onnx
+    when: max, same or same_lower, dynamic
+    symptom: {status: error, stage: compile, message: "real number, not 'Var'"}
+    reason: >
+      TVM's ONNX importer raises a TypeError on a MaxPool with `auto_pad` if any size is dynamic, even the
+      batch.
+    upstream: https://github.com/apache/tvm/pull/20404
+    workaround: *pads
+    example: {shape: [1, 1, 4], reducer: max, pool: {layout: NCHW, window: 3, stride: 1, padding: SAME}, dynamic: [0]}
 
   - id: tvm-several-operands-asserted
     class: refusal
