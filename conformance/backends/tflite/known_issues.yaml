@@ -221,22 +221,27 @@ issues:
     example: {shape: [1, 1, 1, 1], before: [pad: {padding: [[0, 0], [2, -2], [0, 0], [0, 0]]}], reducer: max, window_dimensions: [1, 1, 1, 1]}
 
   - id: converter-pads-merged-without-interior
-    class: wrong answer
+    class: refusal
     owner: tensorflow/tensorflow
     backend: *converted
     when: ['repeated_pad, interior_pad', 'vjp, repeated_slice']
-    symptom:
-      - {status: mismatch, kind: [value, nan, zero_sign]}
-      - {status: error, stage: compile, message: "'mhlo.pad' op inferred type(s)"}
+    symptom: {status: error, stage: compile, message: "'mhlo.pad' op inferred type(s)"}
     reason: >
-      The converter merges two pads wrongly if one has an interior. `MergeConsecutivePad` adds up their
-      amounts. Where that leaves the size right, elements lie in the wrong places; otherwise the converter
-      fails its own verifier. The gradient of a strided slice is such a pad.
-    example:
-      shape: [1, 1, 3, 1]
-      before: [pad: [[0, 0], [0, 0], [1, -1], [0, 0]], pad: {interior: [0, 0, 1, 0]}]
-      reducer: max
-      window_dimensions: [1, 1, 2, 1]
+      The converter merges two pads into one although there is an interior, and then fails its own verifier.
+      The gradient of a strided slice is such a pad.
+    example: {shape: [1], before: [pad: [[0, 1]], pad: {interior: [1]}], reducer: add, window_dimensions: [1]}
+
+  - id: converter-merged-pads-misplace
+    class: wrong answer
+    owner: tensorflow/tensorflow
+    backend: tflite-converter
+    when: repeated_pad, interior_pad, cropping_pad
+    symptom: {status: mismatch, kind: [value, nan, zero_sign]}
+    reason: >
+      The converter puts elements in the wrong places where a pad that shifts them comes before one with an
+      interior. `MergeConsecutivePad` adds up the two pads' amounts, and here the size comes out right, so its
+      verifier sees nothing.
+    example: {data: [1, 2, 3], before: [pad: [[1, -1]], pad: {interior: [1]}], reducer: add, window_dimensions: [1]}
 
   - id: converter-reverse-of-distant-axes
     class: refusal
