@@ -11,6 +11,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from conformance.backends.choose import resolve
 from conformance.records.folder import RunFolder
@@ -42,18 +43,23 @@ def results_in(paths: list[str]) -> Iterator[tuple[Case, Row]]:
                 yield cases[row.case], row
 
 
+@cache
+def known_issues(name: str, version: str) -> tuple[str, KnownIssues]:
+    """The backend's name in rules, and the rules for it."""
+    backend = resolve(name)
+    return backend.family, KnownIssues(shipped_rules(), backend, version)
+
+
 def main(paths: list[str]) -> int:
     widths: dict[tuple[str, str], Width] = defaultdict(Width)
-    known: dict[str, KnownIssues] = {}
     uncovered = 0
     for case, row in results_in(paths):
-        if row.target not in known:
-            known[row.target] = KnownIssues(shipped_rules(), resolve(row.backend), row.version)
-        for rule in known[row.target].rules:
-            if rule.holds(row.backend, case):
+        family, known = known_issues(row.backend, row.version)
+        for rule in known.rules:
+            if rule.holds(family, case):
                 widths[rule.id, row.target].held += 1
                 widths[rule.id, row.target].passed += row.status.works
-        if row.failed and known[row.target].mark(case, row).known_issue is None:
+        if row.failed and known.mark(case, row).known_issue is None:
             uncovered += 1
             print(f"no rule covers {row.case} on {row.target}: {row.what_happened}")
 
