@@ -29,24 +29,30 @@ def proposed_rule(
     rule: dict[str, object] = {"id": rule_id, "backend": family}
     if _RELEASE.fullmatch(row.version):
         rule["versions"] = f"=={row.version}"
-    triggers = fault.triggers or [Trigger()]
-    rule["when"] = one_or_all([_narrowed(trigger, fault, sample) for trigger in triggers])
+    rule["when"] = one_or_all(_conditions(fault, sample))
     rule["symptom"] = _patterns(fault)
     rule["reason"] = ""
     rule["example"] = {key: value for key, value in example.items() if key != "name"}
     return _ADVICE + to_yaml({"issues": [rule]})
 
 
-def _narrowed(trigger: Trigger, fault: Fault, sample: Sample) -> str:
-    """The trigger, with each clause that all the fault's cases meet and many passing ones do not.
-
-    A rule that is too narrow lets a known fault show again. One too wide hides a new one.
-    """
+def _conditions(fault: Fault, sample: Sample) -> list[str]:
+    """A rule that is too narrow lets a known fault show again. One too wide hides a new one."""
     cases = [fault.case, *(failure.case for failure in fault.failures)]
-    members = [case.features for case in cases if trigger.holds(case)] or [fault.case.features]
-    in_all = frozenset.intersection(*members) & VOCABULARY
     if not fault.triggers:  # nothing was tried, so nothing may be left open
-        return ", ".join(sorted(in_all)) or "rank >= 0"
+        in_all = frozenset.intersection(*(case.features for case in cases)) & VOCABULARY
+        return [", ".join(sorted(in_all)) or "rank >= 0"]
+    conditions = []
+    for trigger in fault.triggers:
+        conditions.append(_narrowed(trigger, list(filter(trigger.holds, cases)), sample))
+        cases = [case for case in cases if not trigger.holds(case)]
+    return conditions
+
+
+def _narrowed(trigger: Trigger, cases: list[Case], sample: Sample) -> str:
+    """The trigger, with each clause that all the cases meet and many passing ones do not."""
+    members = [case.features for case in cases]
+    in_all = frozenset.intersection(*members) & VOCABULARY
     in_none = COUNTED.difference(*members)
     passing = [case.features for case in sample.passing if _holds(trigger, case)]
     clauses = [need.clause for need in trigger.needs]

@@ -1,7 +1,5 @@
 """A finding's title: what goes wrong, and what that needs."""
 
-import re
-
 from conformance.records.finding import Shows
 from conformance.runner.lane import Lane
 from conformance.spec.differences import Kind
@@ -35,8 +33,7 @@ def trigger_in_words(fault: Fault) -> str:
 
 def title(fault: Fault, lane: Lane) -> str:
     if fault.rule:
-        first_sentence = re.split(r"(?<=\.)\s", fault.rule.reason)[0]
-        return first_sentence.rstrip(".")
+        return fault.rule.title
     if fault.row.status == Status.DIVERGENT:
         return f"Divergent: {fault.row.detail}"
     what = _WHAT[fault.row.kind or fault.row.status]
