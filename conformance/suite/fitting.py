@@ -145,7 +145,7 @@ class _Walk:
         kind, layer = (recipe.arithmetic, recipe.layout), recipe.layer()
         if kind in self._starts or not layer or not self._demand.can_run(layer):
             return
-        if self._demand.takes(Case("offer", layer, ("scattered",) * len(layer.operands))):
+        if self._demand.takes(Case("offer", layer, ("random",) * len(layer.operands))):
             self._starts[kind] = recipe
             if self._demand.allows(layer):
                 self._latest.setdefault(kind, recipe)
