@@ -73,7 +73,7 @@ def investigate(engine: Engine, folder: RunFolder, failures: list[Result]) -> In
             found.stale += [StaleRule(rule.id, target, lane.version or "") for rule in stale_rules]
 
     engine.scheduler.for_each([lane for lane in engine.lanes if not lane.failure], investigate_lane)
-    _add_other_backends(engine, found.findings, minimal_cases)
+    _add_other_backends(engine, folder, found.findings, minimal_cases)
     # A backend that will not start for a resume keeps the findings that it had.
     broken = {lane.backend.target for lane in engine.lanes if lane.failure}
     broken -= {finding.target for finding in found.findings}
@@ -101,11 +101,13 @@ def known_faults(engine: Engine, folder: RunFolder) -> list[KnownFault]:
 
 
 def _add_other_backends(
-    engine: Engine, findings: list[Finding], minimal_cases: dict[str, Case]
+    engine: Engine, folder: RunFolder, findings: list[Finding], minimal_cases: dict[str, Case]
 ) -> None:
     """Add to each finding what the other backends make of its minimal case."""
     distinct = {case.id: replace(case, name=case.id) for case in minimal_cases.values()}
-    rows = {(f.target, minimal_cases[f.id].id): f.results[0] for f in findings}
+    # A known issue's example has usually been run on every backend already.
+    rows = {(row.target, row.id): row for row in folder.rows() if row.id in distinct}
+    rows |= {(f.target, minimal_cases[f.id].id): f.results[0] for f in findings}
 
     def untried(lane: Lane) -> Iterator[list[Case]]:
         yield [case for case in distinct.values() if (lane.backend.target, case.id) not in rows]
