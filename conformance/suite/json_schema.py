@@ -20,7 +20,12 @@ Schema = dict[str, object]
 # YAML reads `1e3` and `inf` as text, and the loader reads all text by its meaning.
 _SCALAR: Schema = {"type": ["string", "number", "boolean"]}
 _INTEGER: Schema = {"type": ["integer", "string"], "pattern": r"^\s*[-+\u2212]?\d"}
-_VALUES: Schema = {"type": ["array", "string", "number", "boolean"]}
+_VALUES: Schema = {
+    "type": ["array", "string", "number", "boolean", "object"],
+    "properties": {"fill": _SCALAR, "except": {"type": "object", "additionalProperties": _SCALAR}},
+    "required": ["fill"],
+    "additionalProperties": False,
+}
 
 
 def _list_of(item: Schema) -> Schema:
@@ -88,7 +93,10 @@ def _keys() -> dict[str, Schema]:
         "dtype": ("The input's element type; a list for several operands. Default: f32.", dtype),
         "accumulator": ("A wider type for the body and the result.", dtype),
         "shape": ("The input's shape. Default: that of `data`.", integers),
-        "data": ("A pattern, nested values or a .npy file.", _either(_word(PATTERNS), _VALUES)),
+        "data": (
+            "A pattern, nested values, a .npy file, or {fill: VALUE, except: {POSITION: VALUE}}.",
+            _either(_word(PATTERNS), _VALUES),
+        ),
         "seed": ("Varies a pattern.", _INTEGER),
         "reducer": ("How a window is reduced.", _one_or_more(reducer)),
         "init": ("Default: the reducer's identity.", _one_or_more(_SCALAR)),

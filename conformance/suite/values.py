@@ -1,6 +1,7 @@
-"""Numbers and arrays in case files: nested lists, and .npy files."""
+"""Numbers and arrays in case files: nested lists, a constant with exceptions, and .npy files."""
 
 import json
+import math
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +12,8 @@ import numpy as np
 from conformance.spec.dtypes import DTYPES, Array, DType, format_value, identical, parse_value
 from conformance.spec.window import Shape
 from conformance.suite.document import Node
+
+MOST_EXCEPTIONS = 8
 
 
 def read_integer(node: Node, what: str) -> int:
@@ -67,6 +70,8 @@ def is_npy(node: Node) -> bool:
 def shape_of(node: Node) -> Shape:
     if is_npy(node):
         return tuple(_open_npy(node).shape)
+    if node.is_mapping:
+        raise node.error("data that is given by `fill` needs a `shape`")
     sizes, value = [], node.value
     while isinstance(value, list | tuple):
         sizes.append(len(value))
@@ -77,6 +82,8 @@ def shape_of(node: Node) -> Shape:
 def read_array(node: Node, what: str, shape: Shape, dtype: DType) -> Array:
     if is_npy(node):
         return _read_npy(node, what, shape, dtype)
+    if node.is_mapping:
+        return _read_filled(node, what, shape, dtype)
     if 0 in shape and node.value == []:
         return np.empty(shape, dtype.numpy)
     level = [node]
@@ -91,11 +98,29 @@ def read_array(node: Node, what: str, shape: Shape, dtype: DType) -> Array:
     for item in level:
         if item.is_list:
             raise item.error(f"{what} does not fit the shape {list(shape)}: nested too deeply")
-        try:
-            numbers.append(parse_value(item.text(what), dtype))
-        except ValueError as error:
-            raise item.error(f"{what}: {error}") from None
+        numbers.append(_read_number(item, what, dtype))
     return np.array(numbers, dtype.numpy).reshape(shape)
+
+
+def _read_number(node: Node, what: str, dtype: DType) -> Any:
+    try:
+        return parse_value(node.text(what), dtype)
+    except ValueError as error:
+        raise node.error(f"{what}: {error}") from None
+
+
+def _read_filled(node: Node, what: str, shape: Shape, dtype: DType) -> Array:
+    nodes, size = node.fields(what, ("fill", "except")), math.prod(shape)
+    if "fill" not in nodes:
+        raise node.error(f"{what} has no `fill`")
+    array = np.full(size, np.array(_read_number(nodes["fill"], what, dtype), dtype.numpy))
+    exceptions = nodes["except"].fields("except") if "except" in nodes else {}
+    for key, value in exceptions.items():
+        position = read_integer(value.holding(key), "a position in `except`")
+        if not 0 <= position < size:
+            raise value.error(f"{what} has {size} elements, and so no position {position}")
+        array[position] = np.array(_read_number(value, what, dtype), dtype.numpy)
+    return array.reshape(shape)
 
 
 def _open_npy(node: Node) -> Array:
@@ -120,6 +145,22 @@ def _read_npy(node: Node, what: str, shape: Shape, dtype: DType) -> Array:
         if wrapped or not comes_back:
             raise node.error(f"{dtype.name} cannot hold the {stored.dtype} values of {node.value}")
     return array
+
+
+def exceptions_to(fill: Array, array: Array) -> Array:
+    """The flat positions of the elements that are not that value."""
+    return np.flatnonzero(~identical(array.reshape(-1), fill))
+
+
+def as_filled(array: Array) -> tuple[Array, Array] | None:
+    """A value that nearly all elements have, and the flat positions of the few others."""
+    flat = array.reshape(-1)
+    for at in range(min(MOST_EXCEPTIONS + 1, flat.size)):
+        fill = flat[at : at + 1].reshape(())
+        others = exceptions_to(fill, flat)
+        if others.size <= min(MOST_EXCEPTIONS, flat.size // 8):
+            return fill, others
+    return None
 
 
 def nested_text(array: Array) -> Any:

@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 import yaml
 
-from conformance.spec.dtypes import Array
+from conformance.spec.dtypes import Array, format_value
 from conformance.spec.padding_as import PaddingAs
 from conformance.suite.case import Case
 from conformance.suite.op_fields import one_or_all, op_fields
-from conformance.suite.values import nested_text
+from conformance.suite.values import as_filled, nested_text
 
 MAX_INLINE = 16_384
+_MOST_ALWAYS_LISTED = 64
 
 
 class _Dumper(yaml.CSafeDumper):
@@ -32,6 +33,13 @@ def _represent_list(dumper: _Dumper, items: list[Any]) -> yaml.Node:
     return dumper.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=flow)
 
 
+class _Filled(dict[str, object]):
+    """A constant with exceptions, which is written on one line."""
+
+
+_Dumper.add_representer(
+    _Filled, lambda dumper, fields: dumper.represent_mapping("tag:yaml.org,2002:map", fields, True)
+)
 _Dumper.add_representer(list, _represent_list)
 _Dumper.add_representer(float, lambda dumper, number: dumper.represent_str(str(number)))
 _Dumper.add_representer(bool, lambda dumper, truth: dumper.represent_str(str(truth).lower()))
@@ -43,12 +51,14 @@ def to_yaml(content: Mapping[str, object]) -> str:
 
 
 def case_fields(
-    case: Case, folder: Path, expected: Sequence[str | Array] = ()
+    case: Case, folder: Path, expected: Sequence[str | Array] = (), most_inline: int = MAX_INLINE
 ) -> dict[str, object]:
     """The case as a mapping. Large arrays are saved below `folder`, where its file will be."""
 
     def written(sources: Iterable[str | Array]) -> object:
-        return one_or_all([x if isinstance(x, str) else _array(x, folder) for x in sources])
+        return one_or_all(
+            [x if isinstance(x, str) else _array(x, folder, most_inline) for x in sources]
+        )
 
     fields = {"name": case.name, **op_fields(case.op), "data": written(case.data)}
     if derivative := case.layer.derivative:
@@ -66,8 +76,14 @@ def case_fields(
     return fields
 
 
-def _array(array: Array, folder: Path) -> Any:
-    if array.size <= MAX_INLINE:
+def _array(array: Array, folder: Path, most_inline: int) -> Any:
+    if array.size > _MOST_ALWAYS_LISTED and (filled := as_filled(array)):
+        fill, others = filled
+        fields = _Filled(fill=format_value(fill))
+        if others.size:
+            fields["except"] = {str(at): format_value(array.flat[at]) for at in others}
+        return fields
+    if array.size <= most_inline:
         return nested_text(array)
     digest = hashlib.sha256(f"{array.dtype}{array.shape}".encode() + array.tobytes())
     name = f"data/{digest.hexdigest()[:16]}.npy"
