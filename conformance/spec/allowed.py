@@ -33,6 +33,15 @@ class Allowed:
         values = (getattr(self, field.name) for field in fields(self))
         return Allowed(*(value.flat[index] if np.ndim(value) else value for value in values))
 
+    def hull(self, some: slice) -> "Allowed":
+        """One set that holds all that these elements' sets do."""
+        low, high, *flags = (
+            np.broadcast_to(field, self.value.shape).reshape(-1)[some]
+            for field in (self.low, self.high, self.nan, self.top, self.bottom)
+        )
+        ends = np.fmin.reduce(low), np.fmax.reduce(high)
+        return Allowed(ends[0], *ends, *(flag.any() for flag in flags))
+
     def intervals(self, dtype: DType) -> list[tuple[Any, Any]]:
         """One element's set as closed intervals whose ends are values of the type."""
         real = dtype.limits.dtype if dtype.inexact else dtype.numpy

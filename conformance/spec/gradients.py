@@ -1,9 +1,12 @@
 """The oracle for a vjp: each element of the input gets the sum of the cotangents that reach it."""
 
 import math
+from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
+from conformance.spec.allowed import Allowed
 from conformance.spec.bounds.bound import Bound, Totals
 from conformance.spec.bounds.choice import Bounds, bounds_for_gradient
 from conformance.spec.dtypes import Array, parts
@@ -14,7 +17,7 @@ from conformance.spec.picks import Picks, ways_to_pick
 from conformance.spec.reducers import REDUCERS
 from conformance.spec.reduction import Reduction
 from conformance.spec.review import Review
-from conformance.spec.shares import is_a_fair_share
+from conformance.spec.shares import Shares, Total
 
 
 def _scattered(combine: np.ufunc, terms: Array, places: Array, size: int, neutral: Array) -> Array:
@@ -72,12 +75,27 @@ class Gradient(Reduction):
             return totals
         return _scattered(combine, totals, layer.before.sources(), layer.input_size, neutral)
 
+    @cached_property
+    def _shares(self) -> dict[str, Shares]:
+        """By reason for divergence."""
+        if self._picks is None:
+            return {}
+        (cotangent,) = parts(self._cotangent)
+        ways = ways_to_pick(self._layer, [self._at_the_window])
+        return {reason: Shares(self._layer, picks, cotangent) for reason, picks in ways}
+
     def _unexplained(self, actual: Array, suspects: Array, review: Review) -> Array:
         suspects = super()._unexplained(actual, suspects, review)
-        if self._picks is None or not suspects.size:
-            return suspects
-        (cotangent,), (gradient,) = parts(self._cotangent), parts(actual)
-        for reason, picks in ways_to_pick(self._layer, [self._at_the_window]):
-            is_fair = is_a_fair_share(self._layer, picks, cotangent, gradient)
-            suspects = review.excuse(reason, suspects, is_fair[suspects])
+        for reason, shares in self._shares.items() if suspects.size else ():
+            suspects = review.excuse(reason, suspects, shares.are_fair(parts(actual)[0])[suspects])
         return suspects
+
+    def answers(self, element: int, divergent: bool) -> Iterator[list[Allowed]]:
+        yield from super().answers(element, divergent)
+        for shares in self._shares.values() if divergent else ():
+            yield from ([allowed] for allowed in shares.allowed(element))
+
+    def total_with(self, element: int) -> Total | None:
+        """None where subnormals may compare as zero, since other elements are tied then."""
+        first, *others = [shares.total_with(element) for shares in self._shares.values()] or [None]
+        return None if others else first

@@ -7,17 +7,19 @@ from typing import NamedTuple
 import numpy as np
 
 from conformance.errors import counted
-from conformance.spec.allowed import Allowed
+from conformance.spec.allowed import Allowed, exactly
 from conformance.spec.averaging import Averaging
 from conformance.spec.derivative import Derivative
 from conformance.spec.differences import Difference, Kind
-from conformance.spec.dtypes import Array, DType, format_value
+from conformance.spec.dtypes import Array, DType, format_value, parts
 from conformance.spec.gradients import Gradient
 from conformance.spec.int8_steps import Int8Oracle
 from conformance.spec.layer import Layer
 from conformance.spec.reduction import Reduction
 from conformance.spec.selection import Selection
+from conformance.spec.shares import Total
 from conformance.spec.tangents import Following
+from conformance.spec.tolerance import ANYTHING, tolerated_values
 from conformance.spec.verdict import Status, Verdict
 
 _DESCRIBED_ANSWERS = 4
@@ -84,15 +86,16 @@ class Oracle:
         return Verdict(Status.PASS)
 
     def _tolerated_as(self, difference: Difference, tolerated: Collection[Kind]) -> Kind | None:
-        if difference.actual == "nan":
-            n = difference.operand
-            init = self.layer.operands[n].init_array
-            arrays = self._inputs[n], *self._directions
-            finite = all(np.isfinite(array).all() for array in arrays) and not np.isnan(init)
-            if finite:  # that NaN is made up, whatever the backend does with real ones
-                return None
+        if difference.actual == "nan" and self._would_make_up_a_nan(difference.operand):
+            return None
         kinds = (difference.kind, difference.broad_kind)
         return next((kind for kind in kinds if kind in tolerated), None)
+
+    def _would_make_up_a_nan(self, operand: int) -> bool:
+        """No NaN can come of this data, whatever a backend does with real ones."""
+        arrays = self._inputs[operand], *self._directions
+        init = self.layer.operands[operand].init_array
+        return all(np.isfinite(array).all() for array in arrays) and not np.isnan(init)
 
     def _pointing_at(self, place: Place, verdict: Verdict, outputs: Sequence[Array]) -> Verdict:
         operand, element = place
@@ -137,16 +140,41 @@ class Oracle:
                     reasons.setdefault(reason, Place(group.operands[0], element))
         return wrong, reasons
 
-    def answers(self, operand: int, element: int, divergent: bool) -> Iterator[list[Part]]:
-        """The results that one element may have, and if asked the divergent ones too."""
-        group = next(group for group in self._groups if operand in group.operands)
+    def _group_of(self, operand: int) -> Group:
+        return next(group for group in self._groups if operand in group.operands)
+
+    def _labelled(self, group: Group, sets: Sequence[Allowed]) -> list[Part]:
         labels = []
         for n in group.operands:
             dtype = self.layer.result_types[n].dtype
             components = ("real", "imag") if dtype.family == "complex" else ("",)
             labels += [(n, dtype, component) for component in components]
-        for sets in group.answers(element, divergent):
-            yield [Part(*label, allowed) for label, allowed in zip(labels, sets, strict=True)]
+        return [Part(*label, allowed) for label, allowed in zip(labels, sets, strict=True)]
+
+    def answers(self, operand: int, element: int, divergent: bool) -> Iterator[list[Part]]:
+        """The results that one element may have, and if asked the divergent ones too."""
+        group = self._group_of(operand)
+        return (self._labelled(group, sets) for sets in group.answers(element, divergent))
+
+    def tolerated_answers(
+        self, operand: int, element: int, tolerated: Collection[Kind]
+    ) -> Iterator[list[Part]]:
+        """The further results that are no mismatch. A wrong key is blamed before its payload."""
+        group = self._group_of(operand)
+        if Kind.INIT in tolerated and isinstance(group, Reduction | Selection):
+            yield self._labelled(group, group.without_init(element))
+        rights = [[x[0] for x in parts(array[element : element + 1])] for array in group.reference]
+        for at, n in enumerate(group.operands):
+            before = [exactly(part) for right in rights[:at] for part in right]
+            after = [ANYTHING for right in rights[at + 1 :] for _ in right]
+            dtype, may_be_nan = self.layer.result_types[n].dtype, not self._would_make_up_a_nan(n)
+            for sets in tolerated_values(rights[at], dtype, tolerated, may_be_nan):
+                yield self._labelled(group, [*before, *sets, *after])
+
+    def total_with(self, element: int) -> Total | None:
+        """For the gradient of a max or min: what this element and those tied with it must get."""
+        group = self._groups[0]
+        return group.total_with(element) if isinstance(group, Gradient) else None
 
     def describe(self, operand: int, element: int) -> str:
         choices: dict[str, None] = {}

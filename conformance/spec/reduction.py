@@ -1,6 +1,7 @@
 """The oracle for an operand that is reduced on its own."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property, reduce
 
 import numpy as np
@@ -15,8 +16,9 @@ from conformance.spec.layer import Layer
 from conformance.spec.operand import Operand
 from conformance.spec.review import Review
 
-_LIKELY_INIT_COUNTS = 5
 _PAIRS_AT_ONCE = 2**18  # of an element and a count of init
+_COUNTS_LISTED = 96  # of init, in one element's answers; the higher ones are taken together
+_MOST_LISTED = 256  # values of a bound with gaps that are each tried
 _CLOSER_LOOKS = 256  # elements of one result that are held against a bound's gaps
 
 
@@ -176,12 +178,36 @@ class Reduction:
         return self.array.reshape(-1)
 
     def answers(self, element: int, divergent: bool) -> Iterator[list[Allowed]]:
-        """One element's allowed results, and if asked the likely divergent ones."""
+        """One element's allowed results, and if asked all the divergent ones."""
         elements = np.array([element])
         bounds = [self.bounds.passing, *(self.bounds.departures.values() if divergent else ())]
         for bound in bounds:
-            yield [values.at(0) for values in self._allowed(bound, elements)]
-        if divergent and self.most_inits:
-            allowed = self._allowed_by_init_count(bounds[0], elements, _LIKELY_INIT_COUNTS)
-            for count in range(_LIKELY_INIT_COUNTS):
+            answer = [values.at(0) for values in self._allowed(bound, elements)]
+            yield from self._without_gaps(bound, answer, element)
+        for bound in bounds if divergent and self.most_inits else ():
+            allowed = self._allowed_by_init_count(bound, elements, self.most_inits)
+            for count in range(min(self.most_inits, _COUNTS_LISTED)):
                 yield [values.at(count) for values in allowed]
+            if self.most_inits > _COUNTS_LISTED:
+                yield [values.hull(slice(_COUNTS_LISTED, None)) for values in allowed]
+
+    def _without_gaps(
+        self, bound: Bound, answer: list[Allowed], element: int
+    ) -> Iterator[list[Allowed]]:
+        """Only the values that can come out, if there are few enough to try."""
+        span = answer[0]
+        is_whole = not self.dtype.inexact
+        if not (is_whole and bound.has_gaps and span.high - span.low < _MOST_LISTED):
+            yield answer
+            return
+        window = self._values_in_window(element)
+        yield [replace(span, low=np.nan)]  # its flagged values
+        for value in range(int(span.low), int(span.high) + 1):
+            if bound.can_give(value, window):
+                yield [Allowed(value, value, value)]
+
+    def without_init(self, element: int) -> list[Allowed]:
+        """What leaving init out gives."""
+        bound, elements = self.bounds.passing, np.array([element])
+        totals = self._totals(bound, elements, padded_with_init=not self.has_custom_init)
+        return [values.at(0) for values in bound.allowed(totals)]

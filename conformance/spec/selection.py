@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property, reduce
+from itertools import product
 
 import numpy as np
 
@@ -52,6 +53,10 @@ class Selection:
         padded = pad(self.geometry, ranks[:_INIT].reshape(self.geometry.input_shape), ranks[_INIT])
         picks = best_first[np.minimum(fold(self.geometry, np.minimum, padded), ranks[_INIT])]
         return [pool[picks] for pool in self.pools]
+
+    @cached_property
+    def _best_without_init(self) -> list[Array]:
+        return self._best(with_init=False)
 
     @cached_property
     def _flushed_pools(self) -> list[Array]:
@@ -130,8 +135,7 @@ class Selection:
 
     def _by_difference(self, outputs: list[Array]) -> dict[Difference, Array]:
         """The elements that are not the reference. A wrong key is blamed before its payload."""
-        without_init = self._best(with_init=False)
-        lacks_init = reduce(np.logical_and, map(identical, outputs, without_init))
+        lacks_init = reduce(np.logical_and, map(identical, outputs, self._best_without_init))
         groups: dict[Difference, Array] = {}
         unblamed = np.ones(outputs[0].size, bool)
         columns = zip(self.operands, self._members, self.reference, outputs, strict=True)
@@ -147,13 +151,26 @@ class Selection:
     def answers(self, element: int, divergent: bool) -> Iterator[list[Allowed]]:
         """One element's allowed results, and if asked the divergent ones."""
         window = self._window(element)
-        choices = [(self.pools, self._passing_picks(window))]
-        if divergent:
-            choices.append((self.pools, self._tied_picks(window, self.pools)))
+        picks = self._tied_picks(window, self.pools) if divergent else self._passing_picks(window)
+        yield from (list(map(exactly, values)) for values in _picked(self.pools, picks))
         if divergent and self._holds_subnormal(window):
             picks = self._tied_picks(window, self._flushed_pools)
-            choices += [(self.pools, picks), (self._flushed_pools, picks)]
-        for pools, picks in choices:
-            columns = [part for pool in pools for part in parts(pool[picks])]
-            for values in zip(*columns, strict=True):
-                yield [exactly(value) for value in values]
+            pairs = zip(
+                _picked(self.pools, picks), _picked(self._flushed_pools, picks), strict=True
+            )
+            for values, flushed in pairs:
+                either = [
+                    (exactly(value), Allowed(after, after, after))
+                    for value, after in zip(values, flushed, strict=True)
+                ]
+                yield from map(list, product(*either))
+
+    def without_init(self, element: int) -> list[Allowed]:
+        """What leaving init out gives."""
+        (values,) = _picked(self._best_without_init, np.array([element]))
+        return list(map(exactly, values))
+
+
+def _picked(pools: list[Array], picks: Array) -> Iterator[tuple[Array, ...]]:
+    """For each pick, every real component of every operand."""
+    return zip(*(part for pool in pools for part in parts(pool[picks])), strict=True)

@@ -58,6 +58,9 @@ class Following:
         return np.concatenate(found)
 
     def _is_a_share(self, tangents: Array, might_win: Array, actual: Array) -> Array:
+        return self._shares(tangents, might_win).admits(actual, self._dtype)
+
+    def _shares(self, tangents: Array, might_win: Array) -> Allowed:
         """An average of tied tangents. Their sum may overflow, and each share may underflow."""
         shares, finite = might_win.sum(axis=1), might_win & np.isfinite(tangents)
         tangents, relative = (
@@ -67,19 +70,24 @@ class Following:
         low = np.where(finite, tangents, np.inf).min(axis=1)
         high = np.where(finite, tangents, -np.inf).max(axis=1)
         error = relative * np.maximum(high, -low) + shares * self._tiny
-        is_between = (low - error <= actual) & (actual <= high + error)
+        largest, is_shared = float(self._dtype.limits.max), shares > 1
 
         def may_overflow(terms: Array) -> Array:
             total = np.where(might_win & (terms > 0), terms, 0).sum(axis=1)
-            return np.asarray(total * (1 + relative) > float(self._dtype.limits.max))
+            return np.asarray(is_shared & (total * (1 + relative) > largest))
 
         up, down = may_overflow(tangents), may_overflow(-tangents)
-        overflows = np.where(np.isnan(actual), up & down, np.where(actual > 0, up, down))
-        return np.asarray((shares > 1) & np.where(np.isfinite(actual), is_between, overflows))
+        least = np.where(is_shared, np.maximum(low - error, -largest), np.nan)
+        most = np.minimum(high + error, largest)
+        return Allowed(low, least, most, nan=up & down, top=up, bottom=down)
 
     def answers(self, element: int, divergent: bool) -> Iterator[list[Allowed]]:
         values = list(parts(self.reference[0][element : element + 1])[0])
+        if divergent and abs(values[0]) < self._tiny:
+            values.append(0.0)
         for _, picks in ways_to_pick(self._layer, self._arrays) if divergent else ():
             (rivals,) = picks.rivals(np.array([element]))
             values += list(self._tangents[rivals.places[rivals.might_win]])
-        return ([Allowed(value, value, value, nan=np.isnan(value))] for value in values)
+            if not self._layer.joint:
+                yield [self._shares(self._tangents[rivals.places], rivals.might_win).at(0)]
+        yield from ([Allowed(value, value, value, nan=np.isnan(value))] for value in values)
