@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 from helpers import case, cli, read_json, rows
+from reproducer_helpers import assert_is_plain, by_hand
 
 import conformance
 from conformance.backends.catalogue import ROUTES
@@ -58,20 +59,18 @@ def test_every_backend_shows_its_known_faults_and_no_other():
         and not resolve(name).limit_on(rule.example.op)
     }
     findings = read_json("out", "findings.json")
-    assert {(finding["known_issue"], finding["backend"]) for finding in findings} == expected
+    assert max(Path("out", finding["report"]).stat().st_size for finding in findings) <= 6000
+    assert max(Path("out", finding["minimal"]).stat().st_size for finding in findings) <= 600
+    faults = [finding for finding in findings if finding["status"] != "divergent"]
+    assert {(fault["known_issue"], fault["backend"]) for fault in faults} == expected
     assert read_json("out", "run.json")["stale"] == []
-    assert [finding["id"] for finding in findings if not finding["repro"]] == []
+    assert [fault["id"] for fault in faults if not fault["repro"]] == []
+    for fault in faults:
+        assert_is_plain(Path("out", fault["repro"]).read_text(), fault["backend"])
 
-    for backend in ("tflite", "tvm-tflite", "iree"):
-        finding = next(f for f in findings if (f["backend"], f["status"]) == (backend, "mismatch"))
-        script = (
-            "import sys; sys.modules['conformance'] = None\n"
-            + Path("out", finding["repro"]).read_text()
-        )
-        assert (
-            "AssertionError: at"
-            in subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
-        )
+    for backend in ("litert", "tvm-tflite", "iree"):
+        fault = next(f for f in faults if (f["backend"], f["status"]) == (backend, "mismatch"))
+        assert "\nAssertionError" in by_hand(Path("out", fault["repro"])).stderr
 
 
 REASONS = {

@@ -86,7 +86,7 @@ def test_names_and_environments_tell_two_runs_of_one_function_apart():
     assert table.set_index("target").status.to_dict() == {"plain": "pass", "two": "mismatch"}
     (finding,) = read_json("out", "findings.json")
     script = subprocess.run([sys.executable, Path("out", finding["repro"])], capture_output=True)
-    assert b"[2.0], where the result is 1.0" in script.stderr
+    assert b"AssertionError: 2.0" in script.stderr
     assert len(conformance.resume("out")) == 2
 
 

@@ -8,6 +8,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name, parse_wheel_filename
 from packaging.version import Version
 
+from conformance.backends.scripting import Scripting
 from conformance.generators.program import Generator
 from conformance.spec.differences import Kind
 
@@ -65,6 +66,7 @@ class Route:
     summary: str
     generator: Generator
     runtime: str  # a module below conformance.backends; it is named, as only workers may import it
+    scripting: Scripting  # what the runtime does, as lines of a reproducer
     installation: Installation | None = None  # None for the user's own code
     options: Options = field(default_factory=dict)  # passed to the runtime; users may set text ones
 

@@ -7,6 +7,7 @@ A runtime module defines:
   like these, and returns a function from arguments to results. It may carry a `route`.
 - `run_many(programs, calls, **options)`, optionally: compiles several programs together, and calls
   each with each of its argument lists. If it raises, the runner splits the batch.
+- `printed(program) -> str`, if its reproducers ask for it: the program in the framework's own text.
 """
 
 from __future__ import annotations

@@ -1,12 +1,13 @@
-"""A layer as a JAX program: a chain of functions, each of which calls the one before it."""
+"""A layer as a JAX program. A reproducer holds the same functions."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
-from conformance.generators.jax_window import names_of, window_function
+from conformance.generators.argument_names import names_of
+from conformance.generators.jax_window import Body, window_body
 from conformance.generators.program import NEEDS_A_VERIFIER, Generator, Program
+from conformance.generators.python_layout import indented, wrapped
 from conformance.generators.python_text import (
     python_array,
     python_dtype,
@@ -21,9 +22,6 @@ from conformance.spec.op import Op, valid_layer
 from conformance.spec.other_sizes import other_shapes
 from conformance.spec.steps import Broadcast, Convert, Pad, Reshape, Reverse, Slice, Transpose
 
-# Gives the body of a function, from the op and the name of the function that it calls.
-Wrapper = Callable[[Op, str], list[str]]
-
 
 def _listed(*names: list[str]) -> str:
     return ", ".join(name for group in names for name in group)
@@ -31,12 +29,6 @@ def _listed(*names: list[str]) -> str:
 
 def _dtype(dtype: DType) -> str:
     return python_dtype(np.zeros((), dtype.numpy))
-
-
-def _directions(layer: Layer) -> list[str]:
-    if layer.derivative == Derivative.VJP:
-        return ["cotangent"]
-    return [f"tangent{n}" for n in layer.differentiated] if layer.derivative else []
 
 
 def _step(stage: Stage, x: str, dtype: DType) -> str:
@@ -62,116 +54,137 @@ def _step(stage: Stage, x: str, dtype: DType) -> str:
     return f"lax.convert_element_type({x}, {_dtype(step.target)})"
 
 
-def _steps(op: Op, inner: str) -> list[str]:
-    layer, (inputs, inits), lines = valid_layer(op), names_of(op), []
-    for x, (dtype, _) in zip(inputs, layer.input_types, strict=True):
+def _layer(op: Op) -> Body:
+    layer, lines = valid_layer(op), []
+    for x, (dtype, _) in zip(names_of(op).inputs, layer.input_types, strict=False):
         for stage in layer.before.stages(layer.dynamic):
             lines.append(f"{x} = {_step(stage, x, dtype)}")
             if isinstance(stage.step, Convert):
                 dtype = stage.step.target
-    return [*lines, f"return {inner}({_listed(inputs, inits)})"]
+    window = window_body(op)
+    return window._replace(statements=lines + window.statements)
 
 
-def _derivative(op: Op, inner: str) -> list[str]:
-    layer, (inputs, _) = valid_layer(op), names_of(op)
+def _derivative(op: Op) -> Body:
+    layer, (inputs, _, directions) = valid_layer(op), names_of(op)
     if layer.derivative == Derivative.VJP:
-        return [f"_, pull_back = jax.vjp({inner}, x0)", "return list(pull_back([cotangent]))"]
-    varied = _listed([inputs[n] for n in layer.differentiated])
-    function = (
-        inner if varied == _listed(inputs) else f"lambda {varied}: {inner}({_listed(inputs)})"
-    )
-    return [
-        f"_, tangents = jax.jvp({function}, [{varied}], [{_listed(_directions(layer))}])",
-        f"return [{_listed([f'tangents[{n}]' for n in layer.differentiated])}]",
-    ]
+        return Body(["_, pull_back = jax.vjp(layer, x)"], "pull_back(cotangent)[0]")
+    varied, function = _listed([inputs[n] for n in layer.differentiated]), "layer"
+    if varied != _listed(inputs):
+        function = f"lambda {varied}: layer({_listed(inputs)})"
+    call = f"jax.jvp({function}, [{varied}], [{_listed(directions)}])"
+    if len(inputs) == 1:
+        return Body([], f"{call}[1]")
+    tangents = _listed([f"tangents[{n}]" for n in layer.differentiated])
+    is_list = len(directions) > 1
+    return Body([f"_, tangents = {call}"], f"[{tangents}]" if is_list else tangents, is_list)
 
 
-def _vmap(op: Op, inner: str) -> list[str]:
+def _vmap(op: Op, inner: str, is_list: bool) -> Body:
     """Lane 0 holds other data, so that a leak between lanes shows."""
-    (inputs, inits), directions = names_of(op), _directions(valid_layer(op))
-    arrays, parameters = _listed(inputs, directions), _listed(inputs, inits, directions)
-    return [
-        f"lanes = [jax.numpy.stack([jax.numpy.flip(x), x]) for x in [{arrays}]]",
-        f"results = jax.vmap(lambda {arrays}: {inner}({parameters}))(*lanes)",
-        "return [result[1] for result in results]",
-    ]
+    names = names_of(op)
+    arrays = _listed(names.inputs, names.directions)
+    lanes = f"lanes = [jax.numpy.stack([jax.numpy.flip(each), each]) for each in [{arrays}]]"
+    function = f"lambda {arrays}: {inner}({_listed(names.all)})" if names.inits else inner
+    call = f"jax.vmap({function})(*lanes)"
+    return Body([lanes], f"[y[1] for y in {call}]" if is_list else f"{call}[1]", is_list)
 
 
 def _split_arguments(op: Op) -> list[str]:
     """A cotangent has the result's shape, and is left to the compiler."""
-    layer, (inputs, _) = valid_layer(op), names_of(op)
-    return inputs + _directions(layer) if layer.derivative == Derivative.JVP else inputs
+    inputs, _, directions = names_of(op)
+    return inputs + directions if valid_layer(op).derivative == Derivative.JVP else inputs
 
 
-def _sharded(op: Op, inner: str) -> list[str]:
-    lines = [f"{x} = lax.with_sharding_constraint({x}, split())" for x in _split_arguments(op)]
-    return [*lines, f"return {inner}({_listed(*names_of(op), _directions(valid_layer(op)))})"]
-
-
-def _placement(op: Op) -> str:
+def arriving_split(op: Op) -> list[str]:
+    """An argument can arrive split only in equal shards. Any other is split inside the program."""
     layer = valid_layer(op)
+    if not layer.sharding:
+        return []
+    sizes = (shape[layer.sharding.axis] for shape in (layer.input_shape, *other_shapes(layer)))
+    return [] if any(size % layer.sharding.devices for size in sizes) else _split_arguments(op)
+
+
+def _split_function(layer: Layer) -> list[str]:
     assert layer.sharding
-    axis, devices = layer.sharding.axis, layer.sharding.devices
-    # An argument can arrive split only in equal shards. Any other is split inside the program.
-    is_even = all(s[axis] % devices == 0 for s in (layer.input_shape, *other_shapes(layer)))
-    arriving = len(_split_arguments(op)) if is_even else 0
-    spec = _listed(["None"] * axis, ['"devices"'])
-    return (
-        f"ARRIVING_SPLIT = {arriving}  # of the first arguments\n\n\n"
-        "def split():\n"
-        f'    mesh = jax.sharding.Mesh(np.array(jax.devices()[:{devices}]), ["devices"])\n'
-        f"    return jax.sharding.NamedSharding(mesh, jax.sharding.PartitionSpec({spec}))\n"
-    )
+    devices = layer.sharding.devices
+    spec = _listed(["None"] * layer.sharding.axis, ['"devices"'])
+    return [
+        "def split():",
+        f'    mesh = jax.sharding.Mesh(np.array(jax.devices()[:{devices}]), ["devices"])',
+        f"    return jax.sharding.NamedSharding(mesh, jax.sharding.PartitionSpec({spec}))",
+    ]
 
 
-def _symbolic_arguments(layer: Layer, value_function: str) -> str:
+def functions(op: Op, name: str, vmap: bool, as_list: bool) -> list[list[str]]:
+    """The lines of each function. The last has that name, and takes the program's arguments.
+
+    Unless `as_list` is set, it returns a lone result as it is.
+    """
+    layer, names = valid_layer(op), names_of(op)
+    chain = [("layer", names.inputs + names.inits, _layer(op))]
+    if layer.derivative:
+        chain.append(("derivative", names.all, _derivative(op)))
+    if vmap:
+        inner, _, body = chain[-1]
+        chain.append((name, names.all, _vmap(op, inner, body.is_list)))
+
+    *_, last = chain.pop()
+    split = _split_arguments(op) if layer.sharding else []
+    constraints = [f"{x} = lax.with_sharding_constraint({x}, split())" for x in split]
+    result = f"[{last.result}]" if as_list and not last.is_list else last.result
+    chain.append((name, names.all, Body(constraints + last.statements, result)))
+    written = [
+        [f"def {called}({_listed(taken)}):", *indented([*body.statements, f"return {body.result}"])]
+        for called, taken, body in chain
+    ]
+    return [_split_function(layer), *written] if layer.sharding else written
+
+
+def size_constraints(layer: Layer) -> list[str]:
     shapes = [layer.input_shape, *other_shapes(layer)]
-    constraints = [f"size{at} >= {min(shape[at] for shape in shapes)}" for at in layer.dynamic]
+    return [f"size{at} >= {min(shape[at] for shape in shapes)}" for at in layer.dynamic]
+
+
+def symbolic_specs(layer: Layer) -> list[str]:
+    """Statements that set `specs` to the arguments' types, with symbols for dynamic sizes."""
     sizes = python_tuple(layer.input_shape, {at: f"size{at}" for at in layer.dynamic})
-    types = layer.argument_types
-    shaped = [f"({'shape' if each.shape else ()}, {_dtype(each.dtype)})" for each in types]
-    result = "arguments"
+    specs = [
+        f"jax.ShapeDtypeStruct({'shape' if shape else ()}, {_dtype(dtype)})"
+        for dtype, shape in layer.argument_types
+    ]
     if layer.derivative == Derivative.VJP:  # the cotangent has the shape of the layer's value
-        shaped, result = shaped[:1], f"arguments + jax.eval_shape({value_function}, *arguments)"
-    return (
-        f"CONSTRAINTS = {constraints}\n\n\n"
-        "def symbolic_arguments():\n"
-        f'    shape = jax.export.symbolic_shape("{sizes}", constraints=CONSTRAINTS)\n'
-        f"    arguments = [jax.ShapeDtypeStruct(*each) for each in [{_listed(shaped)}]]\n"
-        f"    return {result}\n"
-    )
+        specs[1] = f"jax.eval_shape(layer, {specs[0]})"
+    return [
+        f'shape = jax.export.symbolic_shape("{sizes}", constraints={size_constraints(layer)})',
+        f"specs = [{_listed(specs)}]",
+    ]
+
+
+def _route(layer: Layer, vmap: bool) -> str:
+    route = [step.key for step in layer.before.steps]
+    route += ["lax.reduce_window", "divide"] if layer.mean else ["lax.reduce_window"]
+    if layer.derivative:
+        route.insert(0, f"jax.{layer.derivative}")
+    if vmap:
+        route.insert(0, "vmap")
+    if layer.sharding:
+        route.insert(0, f"{layer.sharding.devices} devices")
+    return " > ".join(route)
 
 
 def _write(op: Op, vmap: bool = False) -> Program:
-    layer = valid_layer(op)
-    wrappers: dict[str, Wrapper] = {}
-    route = [step.key for step in layer.before.steps]
-    route += ["lax.reduce_window", "divide"] if layer.mean else ["lax.reduce_window"]
-    if layer.steps:
-        wrappers["forward"] = _steps
-    if layer.derivative:
-        wrappers["derivative"] = _derivative
-        route.insert(0, f"jax.{layer.derivative}")
-    if vmap:
-        wrappers["in_lanes"] = _vmap
-        route.insert(0, "vmap")
+    layer, blocks = valid_layer(op), functions(op, "main", vmap, as_list=True)
     if layer.sharding:
-        wrappers["sharded"] = _sharded
-        route.insert(0, f"{layer.sharding.devices} devices")
-
-    names = [*["window", *wrappers][:-1], "main"]
-    functions = [window_function(names[0], op)]
-    for inner, name, wrapper in zip(names, names[1:], wrappers.values(), strict=False):
-        directions = [] if wrapper is _steps else _directions(layer)
-        body = "".join(f"    {line}\n" for line in wrapper(op, inner))
-        functions.append(f"def {name}({_listed(*names_of(op), directions)}):\n{body}")
-    if layer.sharding:
-        functions.append(_placement(op))
+        blocks.append([f"ARRIVING_SPLIT = {len(arriving_split(op))}  # of the first arguments"])
     if layer.dynamic:
-        functions.append(_symbolic_arguments(layer, "forward" if layer.steps else "window"))
-    source = "\n\n".join(functions)
-    imports = f"import jax\n{python_imports(source)}from jax import lax\n\n\n"
-    return Program(imports + source, ".py", " > ".join(route))
+        blocks.append([f"CONSTRAINTS = {size_constraints(layer)}"])
+        blocks.append(
+            ["def symbolic_arguments():", *indented([*symbolic_specs(layer), "return specs"])]
+        )
+    source = "\n\n\n".join("\n".join(wrapped(block)) for block in blocks)
+    imports = f"import jax\n{python_imports(source)}from jax import lax\n"
+    return Program(f"{imports}\n\n{source}\n", ".py", _route(layer, vmap))
 
 
 _CANNOT_EXPRESS = NEEDS_A_VERIFIER | {

@@ -1,5 +1,8 @@
 """Python source for `jax.lax.reduce_window` itself, and for a mean."""
 
+from typing import NamedTuple
+
+from conformance.generators.argument_names import names_of
 from conformance.generators.python_text import python_array, python_dtype, python_tuple
 from conformance.spec.layer import Layer
 from conformance.spec.op import Op, valid_layer
@@ -14,6 +17,14 @@ _FUNCTIONS = {
     "logaddexp": "jax.numpy.logaddexp",
 }
 _COMPARISONS = {"GT": ">", "LT": "<", "GE": ">=", "LE": "<="}
+
+
+class Body(NamedTuple):
+    """What a function does and returns."""
+
+    statements: list[str]
+    result: str
+    is_list: bool = False  # and not one array
 
 
 def _computation(layer: Layer) -> str:
@@ -41,15 +52,8 @@ def _keywords(op: Op) -> list[str]:
     return keywords
 
 
-def names_of(op: Op) -> tuple[list[str], list[str]]:
-    """The names of the inputs, and of any inits that are passed at run time."""
-    inputs = [f"x{n}" for n in range(len(op.signature.inputs))]
-    return inputs, [f"init{n}" for n in range(len(op.signature.inits)) if op.takes_inits]
-
-
-def _function(name: str, op: Op) -> str:
-    layer, (inputs, inits) = valid_layer(op), names_of(op)
-    parameters = ", ".join(inputs + inits)
+def _reduce_window(op: Op, inputs: list[str]) -> Body:
+    layer, inits = valid_layer(op), names_of(op).inits
     if not op.takes_inits:
         inits = [python_array(operand.init_array) for operand in layer.operands]
 
@@ -59,44 +63,33 @@ def _function(name: str, op: Op) -> str:
         arguments = [inputs[0], inits[0], _FUNCTIONS[layer.operands[0].reducer.name]]
     else:
         arguments = [f"[{', '.join(inputs)}]", f"[{', '.join(inits)}]", _computation(layer)]
-    lines = [
-        f"def {name}({parameters}):",
-        "    result = lax.reduce_window(",
-        *(f"        {argument}," for argument in arguments + _keywords(op)),
-        "    )",
-        "    return [result]" if bare else "    return result",
-    ]
-    return "\n".join(lines) + "\n"
+    return Body([], f"lax.reduce_window({', '.join(arguments + _keywords(op))})", not bare)
 
 
-def _mean_function(name: str, layer: Layer) -> str:
+def _mean(layer: Layer) -> Body:
     """As Flax and Keras write it, since the TFLite converter matches on that."""
     assert layer.mean
     total, counting = layer.summing_layers
     dtype, wide = layer.operands[0].dtype, python_dtype(total.operands[0].init_array)
-    functions = [_function("total", total)]
+    terms = "x" if dtype.inexact else f"x.astype({wide}) - {layer.zero_point}"
+    lines = [f"total = {_reduce_window(total, [terms]).result}"]
     divisor = str(layer.window.size)
     if not layer.mean.has_one_divisor(layer.window):
-        functions.append(_function("count", counting))
         axes = layer.window.axes
         sizes = {
-            at: f"x0.shape[{at}]" for at in layer.dynamic if layer.mean.depends_on_size(axes[at])
+            at: f"x.shape[{at}]" for at in layer.dynamic if layer.mean.depends_on_size(axes[at])
         }
-        divisor = f"count(jax.numpy.ones({python_tuple(counting.input_shape, sizes)}, {wide}))[0]"
+        ones = f"jax.numpy.ones({python_tuple(counting.input_shape, sizes)}, {wide})"
+        lines.append(f"count = {_reduce_window(counting, [ones]).result}")
+        divisor = "count"
     if dtype.inexact:
-        body = [f"return [total(x0)[0] / {divisor}]"]
-    else:
-        body = [
-            f"centred = total(x0.astype({wide}) - {layer.zero_point})[0]",
-            f"divisor = jax.numpy.maximum({divisor}, 1)",
-            "nearest = (2 * centred + divisor) // (2 * divisor)",
-            f"return [(nearest + {layer.zero_point}).astype({dtype.name!r})]",
-        ]
-    lines = [f"def {name}(x0):", *(f"    {line}" for line in body)]
-    return "\n\n".join([*functions, "\n".join(lines) + "\n"])
+        return Body(lines, f"total / {divisor}")
+    lines.append(f"divisor = jax.numpy.maximum({divisor}, 1)")
+    nearest = "(2 * total + divisor) // (2 * divisor)"
+    return Body(lines, f'({nearest} + {layer.zero_point}).astype("{dtype.name}")')
 
 
-def window_function(name: str, op: Op) -> str:
-    """It takes the inputs as the steps leave them, and returns a list."""
+def window_body(op: Op) -> Body:
+    """It takes the inputs as the steps leave them."""
     layer = valid_layer(op)
-    return _mean_function(name, layer.core) if layer.mean else _function(name, op)
+    return _mean(layer.core) if layer.mean else _reduce_window(op, names_of(op).inputs)

@@ -7,13 +7,14 @@ from conformance.spec.op import Op, valid_layer
 from conformance.spec.padding_as import axes_before_ceil_mode
 
 
-def _write(op: Op, channels_last: bool) -> Program:
+def keywords(op: Op, channels_last: bool) -> list[str]:
+    """The call's arguments, on an array named `x`."""
     layer = valid_layer(op)
     spatial = slice(1, -1) if channels_last else slice(2, None)
     before_ceil_mode = axes_before_ceil_mode(layer)
     axes = (before_ceil_mode or layer.window.axes)[spatial]
     quantization = layer.quantization
-    keywords = {
+    values = {
         "reducer": layer.reducer_names[0],
         "window": tuple(axis.window for axis in axes),
         "stride": tuple(axis.stride for axis in axes),
@@ -23,9 +24,13 @@ def _write(op: Op, channels_last: bool) -> Program:
         "count_include_pad": layer.mean is not None and layer.mean.count_include_pad,
         "quantization": quantization and (quantization.scale, quantization.zero_point),
     }
-    lines = "".join(f"        {key}={value!r},\n" for key, value in keywords.items())
-    source = f"def main(kernel, x):\n    return kernel(\n        x=x,\n{lines}    )\n"
-    return Program(source, ".py", "function")
+    return ["x=x", *(f"{key}={value!r}" for key, value in values.items())]
+
+
+def _write(op: Op, channels_last: bool) -> Program:
+    lines = "".join(f"        {keyword},\n" for keyword in keywords(op, channels_last))
+    source = f"def main(kernel, x):\n    return kernel(\n{lines}    )\n"
+    return Program(source, ".py", "pool function")
 
 
 def _generator(layout: str, channels_last: bool) -> Generator:

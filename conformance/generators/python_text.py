@@ -1,9 +1,10 @@
 """Numbers and arrays as Python source."""
 
+import json
 import math
 from collections.abc import Mapping, Sequence
 
-from conformance.spec.dtypes import Array
+from conformance.spec.dtypes import Array, format_value
 
 
 def python_number(number: object) -> str:
@@ -12,6 +13,11 @@ def python_number(number: object) -> str:
     if isinstance(number, float) and not math.isfinite(number):
         return str(number).replace("inf", "np.inf").replace("nan", "np.nan")
     return repr(number)
+
+
+def python_string(text: str) -> str:
+    """Any text, such as a user's path."""
+    return json.dumps(text, ensure_ascii=False) if text.isprintable() else repr(text)
 
 
 def python_tuple(numbers: Sequence[int], expressions: Mapping[int, str]) -> str:
@@ -24,17 +30,24 @@ def python_dtype(array: Array) -> str:
     return "ml_dtypes.bfloat16" if array.dtype.name == "bfloat16" else f'"{array.dtype.name}"'
 
 
-def python_array(array: Array) -> str:
-    """An expression for the array, given `np` and `ml_dtypes`."""
+def python_values(array: Array) -> str:
+    """Nested lists, or one number, that give the array when they are converted to its type."""
 
     def nested(value: object) -> str:
         if isinstance(value, list):
             return f"[{', '.join(map(nested, value))}]"
+        if isinstance(value, float):  # in no more digits than its type needs
+            return python_number(float(format_value(array.dtype.type(value))))
         return python_number(value)
 
+    return nested(array.tolist())
+
+
+def python_array(array: Array) -> str:
+    """An expression for the array, given `np` and `ml_dtypes`."""
     if array.size == 0:
         return f"np.zeros({array.shape}, {python_dtype(array)})"
-    return f"np.array({nested(array.tolist())}, {python_dtype(array)})"
+    return f"np.array({python_values(array)}, {python_dtype(array)})"
 
 
 def python_imports(source: str) -> str:

@@ -2,6 +2,7 @@
 
 from conformance.records.folder import RunFolder
 from conformance.report import junit, page, tables
+from conformance.report.bug_report import bug_report
 from conformance.report.overview import Overview
 from conformance.report.render import render
 
@@ -12,14 +13,7 @@ def write_reports(folder: RunFolder) -> Overview:
     folder.write("junit.xml", junit.to_xml(overview))
     folder.write("summary.md", render("summary.md", run=overview))
     for finding in overview.findings:
-        if minimal := page.finding_file(overview, finding.minimal):
-            report = render(
-                "bug_report.md",
-                finding=finding,
-                machine=overview.info.machine,
-                minimal=minimal,
-                repro=page.finding_file(overview, finding.repro),
-            )
+        if report := bug_report(folder.path, finding, overview.info.machine):
             folder.write(finding.report, report)
     folder.write("report.html", page.to_html(overview))
     return overview

@@ -1,11 +1,13 @@
 """An executor that spreads batches over a Dask cluster. Judging and the record stay here."""
 
 import contextlib
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
 from conformance.backends.backend import Backend
 from conformance.errors import StartError
+from conformance.generators.program import Program
 from conformance.runner.attempt import Attempt
 from conformance.runner.executor import Attempts, Job, LocalExecutor
 
@@ -64,9 +66,13 @@ class Cluster:
     def execute(self, backend: Backend, jobs: list[Job]) -> Attempts:
         yield from self._remote("execute", backend, jobs)
 
-    def run_script(self, backend: Backend, source: str) -> Attempt:
-        attempt: Attempt = self._remote("run_script", backend, source)
+    def run_script(self, backend: Backend, name: str, files: Mapping[str, bytes]) -> Attempt:
+        attempt: Attempt = self._remote("run_script", backend, name, files)
         return attempt
+
+    def printed(self, backend: Backend, program: Program) -> str | None:
+        text: str | None = self._remote("printed", backend, program)
+        return text
 
     def close(self) -> None:
         if self._client.status == "running":

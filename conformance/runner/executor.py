@@ -3,7 +3,7 @@
 import os
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain, islice
@@ -21,6 +21,7 @@ from conformance.spec.int8_steps import has_a_scale
 from conformance.suite.case import Case
 
 _KILLS_SURVIVED = 3
+_SCRIPT_SECONDS = 30  # for what a script does before its call, such as importing a user's kernel
 _MESSAGE_LENGTH = 4200  # room for a command's last words
 # Compile time grows faster than the program. A batch may take this many times what its parts do.
 _BATCH_SLOWDOWN = 4
@@ -46,8 +47,11 @@ class Executor(Protocol):
     def execute(self, backend: Backend, jobs: list[Job]) -> Attempts:
         """Run the jobs, in one compile if there are several and the runtime can."""
 
-    def run_script(self, backend: Backend, source: str) -> Attempt:
-        """Run a script in a new process of the backend's environment."""
+    def run_script(self, backend: Backend, name: str, files: Mapping[str, bytes]) -> Attempt:
+        """Run one of the files, among the others, in a new process of the backend's environment."""
+
+    def printed(self, backend: Backend, program: Program) -> str | None:
+        """The program in the framework's own text, if the runtime manages to print it."""
 
     def close(self) -> None: ...
 
@@ -71,13 +75,24 @@ class LocalExecutor:
     def close(self) -> None:
         self.pool.close()
 
-    def run_script(self, backend: Backend, source: str) -> Attempt:
+    def run_script(self, backend: Backend, name: str, files: Mapping[str, bytes]) -> Attempt:
         try:
-            with self.pool.worker(backend, isolated=True) as worker:
-                worker.request(self._timeout + 2, "script", source)
+            with self.pool.unstarted_worker(backend) as worker:
+                failed = worker.request(
+                    self._timeout + _SCRIPT_SECONDS, "script", name, dict(files)
+                )
         except (RaisedError, DiedError) as error:
             return _failure(error, backend, "", Stage.RUN)
+        if failed:
+            return Attempt(Ending.RAISED, detail=failed, raised=Reply.FAILED_ASSERTION)
         return Attempt(Ending.RAN)
+
+    def printed(self, backend: Backend, program: Program) -> str | None:
+        try:
+            with self.pool.worker(backend) as worker:
+                return str(worker.request(self._timeout, "printed", program.source))
+        except (RaisedError, DiedError):
+            return None
 
     def execute(self, backend: Backend, jobs: list[Job]) -> Attempts:
         work = []

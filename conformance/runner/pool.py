@@ -104,6 +104,10 @@ class Pool:
         self.versions[backend.choice.spec] = self._interpreter(backend).full_version(version)
         return worker
 
+    def unstarted_worker(self, backend: Backend) -> contextlib.closing[Worker]:
+        """It has imported the framework, and set nothing up. It serves once."""
+        return contextlib.closing(Worker(self._server(backend), self._memory_limit))
+
     @contextlib.contextmanager
     def worker(self, backend: Backend, isolated: bool = False) -> Iterator[Worker]:
         with self._lock:

@@ -15,6 +15,7 @@ import importlib
 import importlib.util
 import os
 import resource
+import runpy
 import shutil
 import signal
 import socket
@@ -57,8 +58,24 @@ class Requests:
     def batch(self, programs: list[Any], calls: list[Any]) -> Any:
         return self.runtime.run_many(programs, calls, **self.options)
 
-    def script(self, source: str) -> None:
-        exec(source, {"__name__": "__main__"})
+    def printed(self, program: Any) -> Any:
+        return self.runtime.printed(program)
+
+    def script(self, name: str, files: dict[str, bytes]) -> str:
+        """The message of its own assertion, if one fails."""
+        with tempfile.TemporaryDirectory() as folder:
+            for file, content in files.items():
+                Path(folder, file).write_bytes(content)
+            sys.path.insert(0, folder)
+            path = os.path.join(folder, name)
+            try:
+                runpy.run_path(path, run_name="__main__")
+            except AssertionError as error:
+                raiser = traceback.extract_tb(error.__traceback__)[-1].filename
+                if raiser != path and os.path.join("numpy", "testing") not in raiser:
+                    raise
+                return describe(error)
+        return ""
 
 
 def _serve(requests: Requests, connection: Connection) -> None:

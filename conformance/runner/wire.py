@@ -20,7 +20,7 @@ class Reply(Enum):
     NOT_IMPLEMENTED = auto()
     BAD_RESULT = auto()
     OUT_OF_MEMORY = auto()
-    FAILED_ASSERTION = auto()
+    FAILED_ASSERTION = auto()  # of a script's own; one in a framework is an error like any other
     OTHER_ERROR = auto()
 
 
@@ -28,7 +28,6 @@ _REPLIES = {
     NotImplementedError: Reply.NOT_IMPLEMENTED,
     BadResultError: Reply.BAD_RESULT,
     MemoryError: Reply.OUT_OF_MEMORY,
-    AssertionError: Reply.FAILED_ASSERTION,
 }
 
 

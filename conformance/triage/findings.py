@@ -7,31 +7,30 @@ from pathlib import Path
 
 from conformance.backends.standalone import standalone_program
 from conformance.generators.program import Program
-from conformance.records.finding import Finding, Shows
-from conformance.records.row import Death, Row
-from conformance.runner.attempt import Attempt, Ending
-from conformance.runner.wire import Reply
-from conformance.spec.verdict import Status
+from conformance.records.finding import Finding
 from conformance.suite.case import Case
 from conformance.suite.writer import case_fields, file_stem, to_yaml
 from conformance.triage.bench import Bench
 from conformance.triage.data_moves import SMALL
 from conformance.triage.fault import Fault
+from conformance.triage.plain_data import with_plain_data
 from conformance.triage.proposal import proposed_rule
-from conformance.triage.reproducer import reproducer
+from conformance.triage.reproducer import SCRIPT
 from conformance.triage.sample import Sample
-from conformance.triage.symptoms import gist_of
+from conformance.triage.script_trials import working_script
 from conformance.triage.titles import title, trigger_in_words
-
-_SCRIPT_TRIES = {Shows.ALONE: 1, Shows.SOMETIMES: 8, Shows.IN_COMPANY: 3}
 
 
 def hand_over(
     root: Path, bench: Bench, fault: Fault, timeout: float, sample: Callable[[], Sample]
 ) -> Finding:
-    """Write the fault's files below `root`, and return its entry for findings.json."""
+    """Write the fault's files below `root`, and return its entry for findings.json.
+
+    The fault is left with the case that those files show.
+    """
+    name, heading = _folder_name(fault), title(fault, bench.lane)
+    fault.case, fault.row = with_plain_data(bench, fault)
     backend, row, rule = bench.lane.backend, fault.row, fault.rule
-    name = _folder_name(fault)
     folder = root / "findings" / name
     folder.mkdir(parents=True, exist_ok=True)
 
@@ -45,10 +44,11 @@ def hand_over(
         replace(_written_out(call), name=f"call_{number}", tags=())
         for number, call in enumerate(fault.earlier, 1)
     ]
-    entries = [case_fields(call, folder) for call in (*earlier, case)]
+    entries = [case_fields(call, folder, most_inline=SMALL) for call in (*earlier, case)]
     program = backend.program(case.op)
     assert isinstance(program, Program)  # the case has just failed on this backend
-    script = _working_reproducer(bench, fault, case, earlier, timeout)
+    script = working_script(bench, fault, case, earlier, timeout)
+    saved = {file: save(file, content) for file, content in script.files.items()} if script else {}
     is_new = row.failed and not rule
     # Before a resume, the user may have filled the proposed rule in.
     if is_new and not (folder / "known_issue.yaml").exists():
@@ -64,7 +64,7 @@ def hand_over(
         version=row.version,
         status=row.status,
         kind=row.kind,
-        title=title(fault, bench.lane),
+        title=heading,
         happened=row.what_happened,
         known_issue=rule.id if rule else None,
         excused=fault.excused,
@@ -78,7 +78,7 @@ def hand_over(
         shows=fault.shows,
         cases=fault.cases,
         minimal=save("minimal.yaml", to_yaml({"cases": entries})),
-        repro=save("repro.py", script) if script else None,
+        repro=saved.get(SCRIPT),
         program=save(f"program{program.suffix}", standalone_program(program.source)),
         report=f"findings/{name}/report.md",
         rule=f"findings/{name}/known_issue.yaml" if is_new else None,
@@ -93,19 +93,6 @@ def _written_out(case: Case) -> Case:
     return replace(case, data=tuple(case.inputs()), direction=tuple(case.directions()), seed=0)
 
 
-def _working_reproducer(
-    bench: Bench, fault: Fault, case: Case, earlier: list[Case], timeout: float
-) -> str | None:
-    backend, row = bench.lane.backend, fault.row
-    if not row.failed or (fault.shows == Shows.IN_COMPANY and not earlier):
-        return None
-    script = reproducer(backend, case, earlier, row, timeout)
-    for _ in range(_SCRIPT_TRIES[fault.shows]):
-        if _fails_alike(bench.lane.executor.run_script(backend.set_up_for(case.op), script), row):
-            return script
-    return None
-
-
 def _folder_name(fault: Fault) -> str:
     row = fault.row
     if fault.rule:
@@ -115,13 +102,3 @@ def _folder_name(fault: Fault) -> str:
     else:
         what = f"{row.status}-{zlib.crc32(row.detail.encode()):08x}"
     return file_stem(what if what.startswith(f"{row.target}-") else f"{row.target}-{what}")
-
-
-def _fails_alike(script: Attempt, row: Row) -> bool:
-    """Whether a reproducer failed in the way that its case did."""
-    if row.status in (Status.CRASH, Status.TIMEOUT) and row.death != Death.QUIET_EXIT:
-        # On its own, a script has no memory limit to run into.
-        return script.ending == Ending.DIED and script.death != Death.MEMORY_LIMIT
-    if row.status == Status.ERROR:
-        return gist_of(script.detail) == gist_of(row.detail)
-    return script.raised == Reply.FAILED_ASSERTION

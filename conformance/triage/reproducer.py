@@ -1,181 +1,256 @@
-"""A standalone script that fails for as long as a fault shows."""
+"""Scripts in plain framework code that fail for as long as a fault shows."""
 
-import base64
-import inspect
 import math
 import re
-import textwrap
-import zlib
-from collections.abc import Sequence
-from itertools import islice
-
-import numpy as np
+import sys
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain, groupby
+from typing import NamedTuple
 
 from conformance.backends.backend import Backend
-from conformance.backends.standalone import runtime_source, standalone, standalone_program
+from conformance.backends.scripting import Call, Code, Lines
 from conformance.generators.program import Program
-from conformance.generators.python_text import python_array, python_dtype, python_number
+from conformance.generators.python_data import ArrayWriter
+from conformance.generators.python_layout import indented, wrapped
+from conformance.generators.python_text import python_string
 from conformance.records.row import Death, Row
 from conformance.runner.rows import failing_size
-from conformance.spec.dtypes import Array, identical
-from conformance.spec.judge import Part
+from conformance.spec.differences import Kind
 from conformance.spec.verdict import Status
 from conformance.suite.case import Case
+from conformance.triage.checks import Checks
 
-_MAX_ANSWERS = 64
-_WITH_ENVIRONMENT = """\
-import os
-import sys
-
-ENV = {env!r}
-if not ENV.items() <= os.environ.items():  # some are read only as a process starts
-    os.execve(sys.executable, [sys.executable, *sys.argv], os.environ | ENV)
-
-"""
-_IN_A_CHILD = """\
-reader, writer = os.pipe()
-if not os.fork():
-    try:
-        {call}
-        os.write(writer, b".")
-    finally:
-        os._exit(0)
-os.close(writer)
-assert os.read(reader, 1), "the call ended its process\""""
+SCRIPT = "repro.py"
+_READ_AS_A_PROCESS_STARTS = re.compile(r"LD_|PYTHON|MALLOC_|GLIBC_|LC_|LANG$|[A-Z]+SAN_")
+_DEFINITION = re.compile(r"(?:def |class )?(\w+)")
 
 
-def _packed(data: bytes) -> str:
-    lines = textwrap.wrap(base64.b64encode(zlib.compress(data)).decode(), 92)
-    return "zlib.decompress(base64.b64decode(\n" + "".join(f'    "{x}"\n' for x in lines) + "))"
+@dataclass(frozen=True)
+class Script:
+    files: Mapping[str, bytes]  # SCRIPT, and those that lie beside it
+    fills_new_arrays: bool
 
 
-def _array(array: Array) -> str:
-    if array.size <= 64:
-        return python_array(array)
-    dtype, shape = python_dtype(array), array.shape
-    with np.errstate(over="ignore"):
-        counted = np.arange(1, array.size + 1).astype(array.dtype)
-    if identical(array.reshape(-1), counted).all():
-        return f"np.arange(1, {array.size + 1}).astype({dtype}).reshape({shape})"
-    return f"np.frombuffer({_packed(array.tobytes())}, {dtype}).reshape({shape}).copy()"
+class _Layout(NamedTuple):
+    """How much a script holds itself."""
+
+    lines_for_an_array: int = 5
+    blank_lines: bool = True
+    checks_every_element: bool = True
+    holds_definitions: bool = True
+    holds_earlier_calls: bool = True
 
 
-def _arguments(case: Case) -> str:
-    return f"[{', '.join(map(_array, case.arguments()))}]"
+# The first that is short enough is taken.
+_LAYOUTS = (
+    _Layout(),
+    _Layout(blank_lines=False),
+    _Layout(blank_lines=False, lines_for_an_array=1),
+    _Layout(holds_definitions=False),
+    _Layout(holds_definitions=False, holds_earlier_calls=False),
+    _Layout(1, blank_lines=False, holds_definitions=False, holds_earlier_calls=False),
+    _Layout(
+        1, False, checks_every_element=False, holds_definitions=False, holds_earlier_calls=False
+    ),
+)
 
 
-def _program(source: str | bytes) -> str:
-    if isinstance(source, bytes):
-        return _packed(source)
-    return f"r'''\n{source}'''"  # generated text holds no user's text and no such quote
+@dataclass(frozen=True)
+class Reproduction:
+    """What a script has to do."""
+
+    backend: Backend
+    case: Case
+    row: Row
+    earlier: Sequence[Case] = ()
+    tolerated: Collection[Kind] = ()
+    timeout: float = 0
+    printed: Callable[[], str | None] = lambda: None  # as in `Call`
+
+    def scripts(self) -> Iterator[Script]:
+        """The plainest first. None has been run."""
+        case, sizes = self.case, self.case.at_each_size()
+        failing = failing_size(case, self.row)
+        call = _call(self.backend, case, "program", cache(self.printed))
+        checks = None
+        if call.is_run and not case.invalid:
+            checks = Checks(failing, self.row, self.tolerated)
+        sequences = [[failing]]
+        if self.row.at_shape:  # the fault may need the sizes that came before
+            shapes = [size.layer.input_shape for size in sizes]
+            sequences.append(sizes[: shapes.index(failing.layer.input_shape) + 1])
+        scripting = self.backend.route.scripting
+        for code in scripting.ways(call):
+            for sequence in sequences:
+                for layout in _LAYOUTS:
+                    files = _Draft(self, layout).files(call, code, sequence, checks)
+                    if files[SCRIPT].count(b"\n") <= scripting.most_lines:
+                        break
+                yield Script(files, code.fills_new_arrays)
 
 
-def _part_test(part: Part) -> str:
-    value = f"got[{part.operand}].{part.component}" if part.component else f"got[{part.operand}]"
-    tests = []
-    for ends in part.allowed.intervals(part.dtype):
-        low, high = (python_number(end.item()) for end in ends)
-        if low == "np.nan":
-            tests.append(f"{value} != {value}")
-        elif low == high and low.endswith("0.0") and not ends[0] and part.allowed.zero_sign:
-            tests.append(f'str({value}) == "{low}"')
-        else:
-            tests.append(f"{value} == {low}" if low == high else f"{low} <= {value} <= {high}")
-    return " or ".join(dict.fromkeys(tests))
-
-
-def _checks(case: Case, row: Row) -> list[str]:
-    layer = case.layer
-    wanted = [(shape, dtype.name) for dtype, shape in layer.result_types]
-    lines = [
-        "types = [(result.shape, result.dtype.name) for result in results]",
-        f"assert types == {wanted}, types",
-    ]
-    if row.index is None:
-        return lines
-    index = tuple(row.index)
-    flat = int(np.ravel_multi_index(index, layer.result_shape)) if index else 0
-    operand, tests, hole = row.operand, [], ""
-    with np.errstate(all="ignore"):
-        answers = case.oracle(row.as_int8).answers(operand, flat, divergent=True)
-        for answer in islice(answers, _MAX_ANSWERS):
-            parts = [_part_test(part) for part in answer]
-            if all(parts):
-                tests.append(" and ".join(f"({p})" for p in parts) if parts[1:] else parts[0])
-            span = answer[0].allowed  # for integers, an interval only if it is saturation's
-            integer = len(answer) == 1 and answer[0].dtype.family == "integer"
-            if integer and span.low < int(row.actual) < span.high:
-                hole = f"got[{operand}] != {row.actual}"
-    allowed = " or ".join(dict.fromkeys(tests))
-    return [
-        *lines,
-        f"got = [result[{index}].item() for result in results]",
-        f"allowed = ({allowed}) and {hole}" if hole else f"allowed = {allowed}",
-        f'assert allowed, f"at {list(index)}: {{got}}, where the result is {row.allowed}"',
-    ]
-
-
-def _source(backend: Backend, case: Case) -> str:
+def _call(backend: Backend, case: Case, stem: str, printed: Callable[[], str | None]) -> Call:
     program = backend.program(case.op)
     assert isinstance(program, Program)  # the case has been run on this backend
-    return _program(standalone_program(program.source))
+    is_run = backend.runs(case.op)
+    return Call(case.op, program, backend.options, is_run, stem, case.arguments(), printed)
 
 
-def reproducer(
-    backend: Backend, case: Case, earlier: Sequence[Case], row: Row, timeout: float
-) -> str:
-    """The runtime's own `load` and the generator's own program, and then a check."""
-    options = "".join(
-        f", {key}={value!r}" for key, value in backend.set_up_for(case.op).options.items()
-    )
-    runs = backend.runs(case.op)
-    call = f"load(PROGRAM, ARGUMENTS{options})"
-    arrays = [f"ARGUMENTS = {_arguments(case)}"]
-    if row.at_shape:  # one compile, and every size up to the one that fails
-        sizes = case.at_each_size()
-        shapes = [list(size.layer.input_shape) for size in sizes]
-        others = sizes[1 : shapes.index(row.at_shape) + 1]
-        arrays.append(f"RESIZED = [{', '.join(map(_arguments, others))}]")
-        call = f"list(map({call}, [ARGUMENTS, *RESIZED]))[-1]"
-    elif runs:
-        call += "(ARGUMENTS)"
-    if row.death == Death.QUIET_EXIT:
-        lines = [_IN_A_CHILD.format(call=call)]
-    elif case.invalid:
-        steps = f"""
-            try:
-                {call}
-            except Exception as refusal:
-                print("refused:", refusal)
-            else:
-                raise AssertionError("accepted, although it breaks constraint {case.invalid}")"""
-        lines = [inspect.cleandoc(steps)]
-    else:
-        lines = [f"results = {call}", *_checks(failing_size(case, row), row)] if runs else [call]
-    for before in reversed(earlier):
-        arguments = _arguments(before)
-        lines[:0] = [
-            f"EARLIER = {_source(backend, before)}",
-            "with contextlib.suppress(Exception):",
-            f"    load(EARLIER, {arguments}{options})({arguments})",
+class _Draft:
+    """One script in one layout."""
+
+    def __init__(self, task: Reproduction, layout: _Layout) -> None:
+        self._task, self._layout = task, layout
+        self._arrays = ArrayWriter(layout.lines_for_an_array)
+        self._beside: dict[str, str | bytes] = {}
+
+    def files(
+        self, call: Call, code: Code, sizes: Sequence[Case], checks: Checks | None
+    ) -> dict[str, bytes]:
+        task, row = self._task, self._task.row
+        self._beside.update(code.files)
+        earlier_imports, earlier = self._earlier_calls(code.setup)
+        imports, definitions = self._definitions(code)
+        data, calls = self._data(call, code, sizes[0], ""), [*code.load, *code.run]
+        for number, size in enumerate(sizes[1:], 1):
+            calls += ["", *self._data(call, code, size, f"size_{number}_"), *code.run]
+        if task.case.invalid:
+            calls = _expecting_a_refusal(calls, task.case.invalid)
+        elif checks:
+            calls += checks.lines(self._arrays, self._layout.checks_every_element)
+        blocks = [*earlier, *definitions, [*data, *calls]]  # each call defines the same names
+        if row.death == Death.QUIET_EXIT:
+            blocks = [_in_a_child(list(chain(*blocks)))]
+            imports += ["import os", "import traceback"]
+        if row.status == Status.TIMEOUT:
+            alarm = f"signal.alarm({math.ceil(task.timeout)})  # ends the script if it still hangs"
+            blocks.insert(0, [alarm])
+            imports.append("import signal")
+
+        environment = _environment(task.backend.choice.env, code.environment)
+        text = _module([*imports, *earlier_imports], [code.setup, *blocks], environment)
+        if not self._layout.blank_lines:
+            text = re.sub(r"\n+", "\n", text)
+        files = {SCRIPT: text, **self._beside, **self._arrays.files}
+        return {name: x.encode() if isinstance(x, str) else x for name, x in files.items()}
+
+    def _data(self, call: Call, code: Code, case: Case, file_prefix: str) -> list[str]:
+        """Only the arguments that the code uses."""
+        used = set(re.findall(r"\w+", " ".join([*code.load, *code.run])))
+        pairs = zip(call.arguments, case.arguments(), strict=True)
+        assignments = (
+            self._arrays.assign(x, array, file_prefix) for x, array in pairs if x in used
+        )
+        return list(chain.from_iterable(assignments))
+
+    def _definitions(self, code: Code) -> tuple[list[str], list[Lines]]:
+        """The imports, and the definitions or else the statement that imports them."""
+        if self._layout.holds_definitions or not code.definitions:
+            return list(code.imports), list(code.definitions)
+        self._beside["definitions.py"] = _module(code.imports, code.definitions)
+        matches = (_DEFINITION.match(line) for line in chain(*code.definitions))
+        calls = " ".join([*code.load, *code.run])
+        names = [found[1] for found in matches if found and _mentions(calls, found[1])]
+        return list(code.imports), [[f"from definitions import {', '.join(names)}"]]
+
+    def _earlier_calls(self, done: Lines) -> tuple[list[str], list[Lines]]:
+        """The imports and the blocks. What comes of these calls does not matter."""
+        backend, imports, setup, blocks = self._task.backend, ["import contextlib"], [], []
+        runs = groupby(self._task.earlier, key=lambda case: (case.id, case.op.form))
+        for number, (_, equal_calls) in enumerate(runs, 1):
+            case, *repeats = equal_calls
+            call = _call(backend, case, f"call_{number}", lambda: None)
+            code = next(backend.route.scripting.ways(call))
+            self._beside.update(code.files)
+            imports += code.imports
+            setup += [line for line in code.setup if line not in setup]
+            lines = ["with contextlib.suppress(Exception):", *indented([*code.load, *code.run])]
+            if repeats:
+                lines = [f"for _ in range({len(repeats) + 1}):", *indented(lines)]
+            blocks += [*code.definitions, [*self._data(call, code, case, f"{call.stem}_"), *lines]]
+        if not blocks or self._layout.holds_earlier_calls:
+            return imports, [[line for line in setup if line not in done], *blocks]
+        self._beside["earlier_calls.py"] = _module(imports, [setup, *blocks])
+        return [], [["import earlier_calls  # which makes them"]]
+
+
+def _mentions(text: str, name: str) -> bool:
+    return bool(re.search(rf"(?<![\w.]){re.escape(name)}\b", text))
+
+
+def _expecting_a_refusal(calls: Lines, constraint: str) -> list[str]:
+    return [
+        "try:",
+        *indented(calls),
+        "except Exception as refusal:",
+        '    print("refused:", refusal)',
+        "else:",
+        f'    raise AssertionError("accepted, although it breaks constraint {constraint}")',
+    ]
+
+
+def _in_a_child(calls: Lines) -> list[str]:
+    """A call that ends its process with status 0 would look like success."""
+    return [
+        "reader, writer = os.pipe()",
+        "if not os.fork():",
+        "    try:",
+        *indented(indented([*calls, 'os.write(writer, b".")'])),
+        "    except Exception:",
+        "        traceback.print_exc()",
+        "    finally:",
+        "        os._exit(0)",
+        "os.close(writer)",
+        'assert os.read(reader, 1), "the call ended its process, or failed"',
+    ]
+
+
+def _environment(users: Mapping[str, str], routes: Mapping[str, str]) -> list[str]:
+    """The route adds to a variable that the user has set too."""
+    variables = dict(users)
+    for name, value in routes.items():
+        variables[name] = f"{users[name]} {value}" if name in users else value
+    early = {name: users[name] for name in users if _READ_AS_A_PROCESS_STARTS.match(name)}
+    later = {name: value for name, value in variables.items() if name not in early}
+    lines = ["import os"] if variables else []
+    if early:
+        lines = [
+            "import os, subprocess, sys",
+            f"ENV = {_python_dict(early)}",
+            "if not ENV.items() <= os.environ.items():  # these are read only as a process starts",
+            "    sys.exit(subprocess.call([sys.executable, __file__], env=os.environ | ENV))",
         ]
-    if row.status == Status.TIMEOUT:
-        lines.insert(0, f"signal.alarm({math.ceil(timeout)})  # ends the script if it still hangs")
-    body = "\n".join(
-        [
-            f"PROGRAM = {_source(backend, case)}",
-            *arrays,
-            "",
-            *lines,
-        ]
-    )
-    used = (
-        m
-        for m in ("base64", "contextlib", "zlib", "signal", "os", "ml_dtypes")
-        if re.search(rf"\b{m}\.", body)
-    )
-    imports = ["import numpy as np", *(f"import {module}" for module in used)]
-    runtime = standalone(runtime_source(backend.route.runtime), "load", imports)
-    if env := backend.choice.env:
-        runtime = _WITH_ENVIRONMENT.format(env=dict(env)) + runtime
-    return f'"""Exits non-zero while the fault shows."""\n\n{runtime}\n\n{body}\n'
+    if len(later) == 1:
+        ((name, value),) = later.items()
+        lines.append(f"os.environ[{python_string(name)}] = {python_string(value)}")
+    elif later:
+        lines.append(f"os.environ.update({_python_dict(later)})")
+    return lines
+
+
+def _python_dict(texts: Mapping[str, str]) -> str:
+    pairs = (f"{python_string(key)}: {python_string(value)}" for key, value in texts.items())
+    return f"{{{', '.join(pairs)}}}"
+
+
+def _module(imports: Lines, blocks: Sequence[Lines], first: Lines = ()) -> str:
+    """With those of the imports that it uses."""
+    text = "\n".join(chain(*blocks))
+    if _mentions(text, "HERE"):
+        blocks = [["HERE = Path(__file__).resolve().parent", *blocks[0]], *blocks[1:]]
+        text += " Path"
+    usual = ["from pathlib import Path", "import ml_dtypes", "import numpy as np"]
+    used = {
+        line
+        for line in (*usual, *imports)
+        if _mentions(text, line.split()[-1]) and line not in first
+    }
+    ordered = sorted(used, key=lambda line: (line.startswith("from "), line))
+    standard = [
+        line for line in ordered if line.split()[1].split(".")[0] in sys.stdlib_module_names
+    ]
+    others = [line for line in ordered if line not in standard]
+    filled = filter(None, [first, standard, others, *blocks])
+    return "\n\n".join("\n".join(wrapped(block)) for block in filled) + "\n"

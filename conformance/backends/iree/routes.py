@@ -1,5 +1,6 @@
 """The route through IREE."""
 
+from conformance.backends.iree import scripts
 from conformance.backends.route import Installation, Route
 from conformance.generators import mlir_text
 
@@ -8,6 +9,7 @@ _CPU = Route(
     summary="StableHLO text compiled by IREE for this CPU",
     generator=mlir_text.RUNNABLE,
     runtime="iree.runtime",
+    scripting=scripts.COMPILED,
     installation=Installation("iree-base-compiler", same_release=("iree-base-runtime",)),
     options={"flags": ""},
     refusals={

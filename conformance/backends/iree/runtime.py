@@ -10,25 +10,12 @@ import iree.compiler
 import iree.runtime
 import numpy as np
 
+from conformance.backends.iree.flags import with_defaults
 from conformance.backends.worker_side import Arrays, Run, die_like_child
-
-FLAGS = [
-    "--iree-hal-target-device=local",
-    "--iree-hal-local-target-device-backends=llvm-cpu",
-    "--iree-llvmcpu-target-cpu=host",
-    "--iree-input-demote-f64-to-f32=false",
-]
 
 
 def start(flags: str = "") -> str:
     return version("iree-base-compiler")
-
-
-def _with_defaults(flags: str) -> list[str]:
-    """The compiler refuses a flag that is given twice, so the user's replace ours."""
-    given = flags.split()
-    names = {flag.partition("=")[0] for flag in given}
-    return [flag for flag in FLAGS if flag.partition("=")[0] not in names] + given
 
 
 def _compile(text: str, flags: list[str]) -> Any:
@@ -55,7 +42,7 @@ def _runner(module: Any, name: str) -> Run:
 
 
 def load(program: str, arguments: Arrays, flags: str = "") -> Run:
-    return _runner(_compile(program, _with_defaults(flags)), "main")
+    return _runner(_compile(program, with_defaults(flags)), "main")
 
 
 def run_many(
@@ -63,5 +50,5 @@ def run_many(
 ) -> tuple[str, list[list[Arrays]]]:
     text = "".join(program.replace("@main", f"@f{n}") for n, program in enumerate(programs))
     one_thread = "--mlir-disable-threading"  # the other cores are busy too
-    module = _compile(text, [*_with_defaults(flags), one_thread])
+    module = _compile(text, [*with_defaults(flags), one_thread])
     return "", [list(map(_runner(module, f"f{n}"), inputs)) for n, inputs in enumerate(calls)]

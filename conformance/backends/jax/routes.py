@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from conformance.backends.jax import scripts
 from conformance.backends.route import Installation, Route
 from conformance.generators import jax_source
 
@@ -21,6 +22,7 @@ _JITTED = Route(
     summary="jax.lax.reduce_window under jit",
     generator=jax_source.PLAIN,
     runtime="jax.runtime",
+    scripting=scripts.PLAIN,
     installation=JAX,
     options={"platform": "cpu", "flags": ""},
     limits=LAX_LIMITS,
@@ -43,5 +45,6 @@ _VMAPPED = replace(
     name="jax-vmap",
     summary="jax.lax.reduce_window under vmap and jit",
     generator=jax_source.VMAPPED,
+    scripting=scripts.VMAPPED,
 )
 ROUTES = (_JITTED, _EAGER, _VMAPPED)

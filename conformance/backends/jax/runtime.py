@@ -9,8 +9,6 @@ import numpy as np
 
 from conformance.backends.worker_side import Arrays, Run, defined_by, main_of, with_route
 
-jax.config.update("jax_enable_x64", True)
-
 
 def _configure(platform: str, devices: int, flags: str) -> None:
     """This must come before JAX first uses a device."""
@@ -18,6 +16,7 @@ def _configure(platform: str, devices: int, flags: str) -> None:
         flags += f" --xla_force_host_platform_device_count={devices}"
     if flags not in os.environ.get("XLA_FLAGS", ""):
         os.environ["XLA_FLAGS"] = f"{os.environ.get('XLA_FLAGS', '')} {flags}"
+    jax.config.update("jax_enable_x64", True)
     jax.config.update("jax_platforms", platform)  # with one platform named, there is no fallback
 
 

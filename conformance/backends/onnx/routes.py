@@ -1,5 +1,6 @@
 """The route through ONNX Runtime."""
 
+from conformance.backends.onnx import scripts
 from conformance.backends.route import Installation, Route
 from conformance.generators import onnx_model
 
@@ -8,6 +9,7 @@ _CPU = Route(
     summary="MaxPool, AveragePool, their global forms and CumSum on ONNX Runtime",
     generator=onnx_model.MODEL,
     runtime="onnx.runtime",
+    scripting=scripts.SESSION,
     installation=Installation("onnxruntime", pins_below={"1.19": ("numpy<2",)}),
     not_tried={"from_bfloat16": "its Python bindings take no bfloat16 array"},
     refusals={

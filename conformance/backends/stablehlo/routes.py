@@ -2,6 +2,7 @@
 
 from conformance.backends.jax.routes import JAX
 from conformance.backends.route import Route
+from conformance.backends.stablehlo import scripts
 from conformance.generators import mlir_text
 
 _INTERPRETER = Route(
@@ -9,6 +10,7 @@ _INTERPRETER = Route(
     summary="StableHLO's verifier and reference interpreter, from jaxlib",
     generator=mlir_text.STABLEHLO,
     runtime="stablehlo.runtime",
+    scripting=scripts.PARSED,
     installation=JAX,
     options={"interprets": True},
     not_tried={
@@ -22,6 +24,7 @@ _MHLO_VERIFIER = Route(
     summary="MHLO's verifier, from jaxlib; nothing is run",
     generator=mlir_text.MHLO,
     runtime="stablehlo.runtime",
+    scripting=scripts.PARSED,
     installation=JAX,
     options={"interprets": False},
     verifies_only="rank >= 0",

@@ -5,7 +5,8 @@ from __future__ import annotations
 import jaxlib.version
 from jaxlib.mlir import ir
 
-from conformance.backends.stablehlo.values import evaluate, literal, new_context
+from conformance.backends.stablehlo.closing import closed, signature
+from conformance.backends.stablehlo.values import evaluate, interpret, new_context
 from conformance.backends.worker_side import Arrays, Run
 
 OLDEST_INTERPRETER = "0.4.33"
@@ -33,18 +34,5 @@ def start(interprets: bool = True) -> str:
 
 def load(program: str, arguments: Arrays, interprets: bool = True) -> Run:
     context = new_context()
-    module = ir.Module.parse(program, context)  # parsing verifies
-    signature = module.body.operations[0].type
-    inputs, results = list(map(str, signature.inputs)), list(map(str, signature.results))
-
-    def run(arguments: Arrays) -> Arrays:
-        lines = [
-            f"%x{n} = stablehlo.constant {literal(array)} : {inputs[n]}"
-            for n, array in enumerate(arguments)
-        ]
-        outputs = ", ".join(f"%r{n}" for n in range(len(results)))
-        operands = ", ".join(f"%x{n}" for n in range(len(inputs)))
-        lines.append(f"{outputs} = func.call @op({operands}) : {signature}")
-        return evaluate(context, "\n".join(lines), results, program.replace("@main", "@op"))
-
-    return run
+    ir.Module.parse(program, context)  # parsing verifies
+    return lambda arguments: interpret(context, closed(program, arguments), signature(program)[1])

@@ -8,12 +8,11 @@ from jax.experimental import jax2tf
 
 from conformance.backends.worker_side import Arrays, defined_by
 
-jax.config.update("jax_enable_x64", True)
-jax.config.update("jax_platforms", "cpu")
-
 
 def convert(program: str, arguments: Arrays, int8: bool = False) -> bytes:
     """With `int8`, the model is quantized after calibration on these very arguments."""
+    jax.config.update("jax_enable_x64", True)
+    jax.config.update("jax_platforms", "cpu")
     defined = defined_by(program)
     shapes, options = [array.shape for array in arguments], {}
     if "symbolic_arguments" in defined:

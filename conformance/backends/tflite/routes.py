@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from conformance.backends.jax.routes import LAX_LIMITS
 from conformance.backends.route import Installation, Route
+from conformance.backends.tflite import scripts
 from conformance.generators import jax_source, tflite_model, tflite_pool
 
 # TensorFlow 2.22 fails to import with NumPy 2.6.
@@ -25,6 +26,7 @@ _BUILTIN = Route(
     summary="the builtin REDUCE_WINDOW on TensorFlow's interpreter",
     generator=tflite_model.BUILTIN,
     runtime="tflite.tensorflow_runtime",
+    scripting=scripts.ON_TENSORFLOW,
     installation=_TENSORFLOW,
     options={"delegates": "on"},
     limits=_KERNEL_LIMITS,
@@ -55,6 +57,7 @@ CONVERTER = Route(
     summary="JAX through jax2tf and the TFLite converter, on TensorFlow's interpreter",
     generator=jax_source.PLAIN,
     runtime="tflite.converter_runtime",
+    scripting=scripts.CONVERTED,
     installation=replace(_TENSORFLOW, companions=(*_TENSORFLOW.companions, "jax")),
     options={"delegates": "on"},
     not_tried={
@@ -102,6 +105,7 @@ def _on_litert(route: Route) -> Route:
         name=route.name.replace("tflite", "litert"),
         summary=route.summary.replace("TensorFlow", "LiteRT"),
         runtime="tflite.litert_runtime",
+        scripting=scripts.ON_LITERT,
         installation=Installation("ai-edge-litert"),
     )
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 import tvm
+import tvm.script
 from tvm import relax
 
 from conformance.backends.worker_side import Arrays, Run
@@ -12,6 +14,15 @@ from conformance.backends.worker_side import Arrays, Run
 
 def start() -> str:
     return str(tvm.__version__)
+
+
+def as_tvmscript(module: Any) -> str:
+    """It raises unless the text reads back as this very module."""
+    text = str(module.script(show_all_ty=False))
+    # The printer writes these constants as text, which the parser does not take.
+    text = re.sub(r'R\.const\(("-?(inf|nan)")', r"R.const(float(\1)", text)
+    tvm.ir.assert_structural_equal(tvm.script.from_source(text), module)
+    return text
 
 
 def compile_module(module: Any) -> Any:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from conformance.backends.route import Installation, Route
 from conformance.backends.tflite.routes import CONVERTER
+from conformance.backends.tvm import scripts
 from conformance.generators import mlir_text, onnx_model, relax_source, tflite_model, tflite_pool
 
 _TVM = Installation("apache-tvm")
@@ -22,6 +23,7 @@ _RELAX = Route(
     summary="a Relax module compiled with LLVM, on TVM's VM",
     generator=relax_source.RELAX,
     runtime="tvm.relax_runtime",
+    scripting=scripts.RELAX,
     installation=_TVM,
     not_tried=_SLIDING_COST,
     limits={"complex": "TVM has no complex types"},
@@ -32,6 +34,7 @@ _FROM_BUILTIN = Route(
     summary="the model of `tflite`, imported into TVM with a REDUCE_WINDOW converter",
     generator=tflite_model.BUILTIN,
     runtime="tvm.tflite_runtime",
+    scripting=scripts.FROM_TFLITE,
     installation=_WITH_TFLITE_SCHEMA,
     options={"stock": False},
     not_tried=_SLIDING_COST | _BINDS_SIZES,
@@ -45,6 +48,7 @@ _FROM_TFLITE_STABLEHLO = Route(
     summary="the model of `tflite-stablehlo`, through TVM's unmodified importer",
     generator=tflite_model.STABLEHLO,
     runtime="tvm.tflite_runtime",
+    scripting=scripts.FROM_TFLITE,
     installation=_WITH_TFLITE_SCHEMA,
     options={"stock": True},
     not_tried=_BINDS_SIZES,
@@ -60,6 +64,7 @@ _FROM_POOL = Route(
     summary="the model of `tflite-pool`, through TVM's unmodified importer",
     generator=tflite_pool.POOL,
     runtime="tvm.tflite_runtime",
+    scripting=scripts.FROM_TFLITE,
     installation=_WITH_TFLITE_SCHEMA,
     options={"stock": True},
     not_tried=_BINDS_SIZES,
@@ -74,6 +79,7 @@ _FROM_STABLEHLO = Route(
     summary="StableHLO text through TVM's unmodified importer",
     generator=mlir_text.RUNNABLE,
     runtime="tvm.stablehlo_runtime",
+    scripting=scripts.FROM_STABLEHLO,
     installation=replace(_TVM, companions=("jax",)),
     not_tried={"invalid": "jaxlib refuses these before the importer sees them"},
     refusals={"in reduce_window is not supported": "the importer takes only max"},
@@ -83,6 +89,7 @@ _FROM_CONVERTER = Route(
     summary="the model of `tflite-converter`, through TVM's unmodified importer",
     generator=CONVERTER.generator,
     runtime="tvm.converter_runtime",
+    scripting=scripts.FROM_CONVERTER,
     installation=replace(_TVM, companions=("tflite", "tensorflow", "numpy<2.6", "jax")),
     not_tried={**CONVERTER.not_tried, **_BINDS_SIZES},
     limits=CONVERTER.limits,
@@ -99,6 +106,7 @@ _FROM_ONNX = Route(
     summary="the model of `onnxruntime`, through TVM's unmodified importer",
     generator=onnx_model.MODEL,
     runtime="tvm.onnx_runtime",
+    scripting=scripts.FROM_ONNX,
     installation=replace(_TVM, companions=("onnx",)),
 )
 ROUTES = (

@@ -6,7 +6,7 @@ import tflite
 import tvm
 from tvm.relax.frontend.tflite import tflite_frontend
 
-from conformance.backends.tvm.relax_vm import compile_module, runner
+from conformance.backends.tvm.relax_vm import as_tvmscript, compile_module, runner
 from conformance.backends.tvm.tflite_importer import from_tflite, tvm_has_converter
 from conformance.backends.worker_side import Arrays, Run, with_route
 
@@ -20,3 +20,7 @@ def load(program: bytes, arguments: Arrays, stock: bool) -> Run:
     machine = compile_module(importer(tflite.Model.GetRootAs(program)))
     route = "TVM's importer" if stock or tvm_has_converter() else "conformance's importer"
     return with_route(runner(machine), route)
+
+
+def printed(program: bytes) -> str:
+    return as_tvmscript(from_tflite(program))

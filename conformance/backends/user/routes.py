@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from conformance.backends.route import Route
+from conformance.backends.user.command_scripts import COMMAND
+from conformance.backends.user.function_scripts import function_scripting
 from conformance.errors import unknown
 from conformance.generators import function_source, mlir_text, pool_call, tflite_model
 
@@ -31,6 +33,7 @@ def function_route(
         summary="a Python function",
         generator=pool_call.BY_LAYOUT[layout] if layout else function_source.CALL,
         runtime="user.function_runtime",
+        scripting=function_scripting(layout),
         options={"path": str(file), "name": function, "takes": takes, "version": version},
     )
 
@@ -43,5 +46,6 @@ def command_route(
         summary="a command",
         generator=FORMATS[form],
         runtime="user.command_runtime",
+        scripting=COMMAND,
         options={"command": list(command), "folder": str(folder), "env": env, "version": version},
     )
