@@ -15,13 +15,16 @@ _INT8 = [
 ]
 
 
-def _interpreter(call: Call, model: str, name: str, resolvers: str) -> str:
-    if call.options["delegates"] != "on":
-        model += f", experimental_op_resolver_type={resolvers}.BUILTIN_WITHOUT_DEFAULT_DELEGATES"
-    return f"interpreter = {name}({model})"
+def _interpreter(call: Call, model: str, name: str, resolvers: str) -> list[str]:
+    if call.options["delegates"] == "on":
+        return [f"interpreter = {name}({model})"]
+    return [
+        f"resolver = {resolvers}.BUILTIN_WITHOUT_DEFAULT_DELEGATES",
+        f"interpreter = {name}({model}, experimental_op_resolver_type=resolver)",
+    ]
 
 
-def _in_tensorflow(call: Call, model: str) -> str:
+def _in_tensorflow(call: Call, model: str) -> list[str]:
     return _interpreter(call, model, "tf.lite.Interpreter", "tf.lite.experimental.OpResolverType")
 
 
@@ -41,7 +44,7 @@ def _invoking(call: Call) -> list[str]:
 
 
 def _tensorflow_ways(call: Call) -> Iterator[Code]:
-    load = [_in_tensorflow(call, f"str({call.path})")]
+    load = _in_tensorflow(call, f"str({call.path})")
     yield Code(imports=[_TENSORFLOW], load=load, run=_invoking(call), files=call.files)
 
 
@@ -49,7 +52,7 @@ def _litert_ways(call: Call) -> Iterator[Code]:
     names = "Interpreter" if call.options["delegates"] == "on" else "Interpreter, OpResolverType"
     yield Code(
         imports=[f"from ai_edge_litert.interpreter import {names}"],
-        load=[_interpreter(call, f"str({call.path})", "Interpreter", "OpResolverType")],
+        load=_interpreter(call, f"str({call.path})", "Interpreter", "OpResolverType"),
         run=_invoking(call),
         files=call.files,
     )
@@ -80,7 +83,7 @@ def converting(call: Call) -> Iterator[Code]:
 
 def _converter_ways(call: Call) -> Iterator[Code]:
     for code in converting(call):
-        load = [*code.load, "", _in_tensorflow(call, "model_content=model")]
+        load = [*code.load, "", *_in_tensorflow(call, "model_content=model")]
         yield replace(code, load=load, run=_invoking(call))
 
 
