@@ -333,8 +333,9 @@ def test_a_function_is_watched_only_if_a_plain_call_hides_the_fault(name, aids, 
     assert message in ran.stderr if message else ran.returncode == -11
 
 
-@pytest.mark.parametrize("file", ["select.py", 'it\'s "my" {kernel}.py'])
+@pytest.mark.parametrize("file", ["select.py", "shadowed.py", 'it\'s "my" {kernel}.py'])
 def test_a_function_is_found_under_any_file_name(file):
+    write(Path("shadowed.so"), "a library that the function might load")
     sample = case([[[7]]], [1, 1, 1], "max")
     finding = only_finding([sample], pool_function("wrong", file), shrink_time=0)
     assert "AssertionError" in by_hand(Path("out", finding["repro"])).stderr

@@ -242,10 +242,11 @@ def _module(imports: Lines, blocks: Sequence[Lines], first: Lines = ()) -> str:
         blocks = [["HERE = Path(__file__).resolve().parent", *blocks[0]], *blocks[1:]]
         text += " Path"
     usual = ["from pathlib import Path", "import ml_dtypes", "import numpy as np"]
+    done = first[0].removeprefix("import ").split(", ") if first else []
     used = {
         line
         for line in (*usual, *imports)
-        if _mentions(text, line.split()[-1]) and line not in first
+        if _mentions(text, line.split()[-1]) and line.removeprefix("import ") not in done
     }
     ordered = sorted(used, key=lambda line: (line.startswith("from "), line))
     standard = [

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from importlib.machinery import PathFinder
 from pathlib import Path
 
 from conformance.backends.scripting import Call, Code, Scripting
@@ -48,7 +49,8 @@ def _importing(path: Path, name: str) -> tuple[list[str], list[str]]:
     folders = ", ".join(python_string(str(folder)) for folder in dict.fromkeys([root, path.parent]))
     lines = [f"sys.path[:0] = [{folders}]"]
     are_names = all(word.isidentifier() and not keyword.iskeyword(word) for word in (*words, name))
-    if are_names and words[0] not in _TAKEN:
+    found = PathFinder.find_spec(path.stem, [str(path.parent)])  # pool.so comes before pool.py
+    if are_names and words[0] not in _TAKEN and found and found.origin == str(path):
         alias = "" if name == "kernel" else " as kernel"
         return ["import sys"], [*lines, f"from {'.'.join(words)} import {name}{alias}"]
     return ["import importlib.util", "import sys"], [
