@@ -2,7 +2,7 @@
 
 - They hold for every result that the judge calls `pass` or `divergent`.
 - They fail for the wrong element that the row names.
-- In a result of up to 256 elements, they fail for any other wrong element too. Where an element's
+- In a small result, they fail for any other wrong element too. Where an element's
   legal values are no single interval, that holds exactly for a few elements; the rest are held to
   the least and the greatest of theirs.
 """
