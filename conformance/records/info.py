@@ -31,6 +31,21 @@ class StaleRule(Struct, frozen=True):
     version: str
 
 
+class BackendTotals(Struct, frozen=True, kw_only=True):
+    """One backend in one run."""
+
+    target: str
+    version: str | None  # None if it did not start
+    finished: bool
+    results: int
+    known: int  # failures that are excused
+    new: int  # failures that are not
+
+    @property
+    def failures(self) -> int:
+        return self.known + self.new
+
+
 class Totals(Struct, frozen=True, rename={"passed": "pass"}):
     """One run, as a point of the trend."""
 
@@ -39,6 +54,22 @@ class Totals(Struct, frozen=True, rename={"passed": "pass"}):
     passed: int
     known: int  # failures that are excused
     new: int  # failures that are not
+    backends: list[BackendTotals] = []
+
+
+class BaselineBackend(Struct, frozen=True, kw_only=True):
+    target: str
+    version: str
+    compared_with: str | None  # its target in the newer run; None if it was removed
+
+
+class Baseline(Struct, frozen=True, kw_only=True):
+    """The run that changes.json compares with."""
+
+    folder: str
+    started: str
+    finished: bool
+    backends: list[BaselineBackend]
 
 
 class RunInfo(Struct, kw_only=True):
@@ -53,6 +84,7 @@ class RunInfo(Struct, kw_only=True):
     check: Check | None = None
     merged: bool = False
     stale: list[StaleRule] = []
+    baseline: Baseline | None = None
     history: list[Totals] = []
     backends: list[BackendInfo]
     completed: bool = False  # for users' scripts: whether `gaps` was empty when this was saved
@@ -63,6 +95,14 @@ class RunInfo(Struct, kw_only=True):
     @property
     def is_lone_shard(self) -> bool:
         return self.settings.shard is not None and not self.merged
+
+    def planned_rows(self, target: str) -> int | None:
+        """None if that is not known. A shard's share of the fuzzed cases is an estimate."""
+        if self.settings.fuzz_time or self.merged:
+            return None
+        if self.check:
+            return len(self.check.cases_for(target))
+        return self.cases + (self.settings.fuzz_count or 0) // self.settings.part.of
 
     def gaps(self, rows_found: int) -> list[str]:
         """Why the run is incomplete, given how many rows results.jsonl has."""

@@ -95,13 +95,16 @@ class LayerTable:
     def add(self, row: Row) -> None:
         self._rows[row.case, row.target] = row
 
+    def rows(self, layer: CheckedLayer, target: str) -> list[Row]:
+        return [self._rows[name, target] for name in layer.cases if (name, target) in self._rows]
+
     def cell(self, layer: CheckedLayer, target: str) -> Cell | None:
         """None where the route does not fit the layer's model."""
         if layer.obstacle:
             return Cell(Safety.NOT_CHECKED, [Remark(layer.obstacle)])
         if target not in layer.targets:
             return None
-        rows = [self._rows[name, target] for name in layer.cases if (name, target) in self._rows]
+        rows = self.rows(layer, target)
         if not any(row.failed for row in rows):
             if len(rows) < len(layer.cases):
                 return Cell(Safety.NOT_CHECKED, [Remark("the run did not get to it")])

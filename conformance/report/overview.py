@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from conformance.records.change import Change, Transition
 from conformance.records.finding import Finding
 from conformance.records.folder import RunFolder
-from conformance.records.info import Totals
+from conformance.records.info import BackendInfo, BackendTotals, Totals
 from conformance.records.row import Row
 from conformance.report.coverage import Coverage
 from conformance.report.layers import LayerTable
@@ -55,7 +55,10 @@ class Overview:
         seen = {status for tally in self.tallies.values() for status in tally.statuses}
         return [status for status in Status if status in seen or status == Status.PASS]
 
-    @property
+    def count(self, status: Status) -> int:
+        return sum(tally.statuses[status] for tally in self.tallies.values())
+
+    @cached_property
     def totals(self) -> Totals:
         tallies = self.tallies.values()
         return Totals(
@@ -64,7 +67,25 @@ class Overview:
             passed=sum(tally.statuses[Status.PASS] for tally in tallies),
             known=sum(tally.excused for tally in tallies),
             new=sum(tally.failing for tally in tallies),
+            backends=[self._backend_totals(entry) for entry in self.info.backends],
         )
+
+    def _backend_totals(self, entry: BackendInfo) -> BackendTotals:
+        info, tally = self.info, self.tallies[entry.target]
+        rows_found = sum(each.statuses.total() for each in self.tallies.values())
+        return BackendTotals(
+            target=entry.target,
+            version=entry.version,
+            finished=not (entry.failure or info.interruption or rows_found < info.rows),
+            results=tally.statuses.total(),
+            known=tally.excused,
+            new=tally.failing,
+        )
+
+    @property
+    def planned_rows(self) -> int | None:
+        counts = [self.info.planned_rows(entry.target) for entry in self.info.backends]
+        return None if None in counts else sum(filter(None, counts))
 
     @property
     def regressions(self) -> list[Change]:

@@ -8,6 +8,8 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 
+from conformance.errors import counted
+
 TEMPLATES = Path(__file__).parent / "templates"
 
 
@@ -35,6 +37,7 @@ def _environment() -> Environment:
         "md": markdown,
         "fenced": fenced,
         "count": "{:,}".format,
+        "counted": counted,
     }
     return environment
 

@@ -19,12 +19,18 @@ def _needs_special_values(difference: Difference, data_is_finite: bool) -> bool:
     return difference.expected in _NOT_FINITE or difference.actual in _NOT_FINITE
 
 
+def needs_special_values(row: Row, data_is_finite: bool) -> bool:
+    ways = row.differences
+    return bool(ways) and all(_needs_special_values(way, data_is_finite) for way in ways)
+
+
+def has_finite_data(case: Case) -> bool:
+    return array_features(case.arguments()).isdisjoint({"nan", "infinity"})
+
+
 def as_caution(case: Case, row: Row) -> Row:
     """The row as `divergent`, if it is such a mismatch. It keeps its kind and its known issue."""
-    if not row.differences:
-        return row
-    is_finite = array_features(case.arguments()).isdisjoint({"nan", "infinity"})
-    if all(_needs_special_values(way, is_finite) for way in row.differences):
+    if row.differences and needs_special_values(row, has_finite_data(case)):
         detail = "a caution: it needs NaN, an infinity or -0"
         return replace(row, status=Status.DIVERGENT, detail=detail, excused=False)
     return row
