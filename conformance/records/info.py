@@ -96,13 +96,12 @@ class RunInfo(Struct, kw_only=True):
     def is_lone_shard(self) -> bool:
         return self.settings.shard is not None and not self.merged
 
-    def planned_rows(self, target: str) -> int | None:
-        """None if that is not known. A shard's share of the fuzzed cases is an estimate."""
-        if self.settings.fuzz_time or self.merged:
-            return None
-        if self.check:
-            return len(self.check.cases_for(target))
-        return self.cases + (self.settings.fuzz_count or 0) // self.settings.part.of
+    @property
+    def planned_rows(self) -> int:
+        """Without those of fuzzed cases."""
+        if check := self.check:
+            return sum(len(check.cases_for(entry.target)) for entry in self.backends)
+        return self.cases * len(self.backends)
 
     def gaps(self, rows_found: int) -> list[str]:
         """Why the run is incomplete, given how many rows results.jsonl has."""

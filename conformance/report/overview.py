@@ -83,11 +83,6 @@ class Overview:
         )
 
     @property
-    def planned_rows(self) -> int | None:
-        counts = [self.info.planned_rows(entry.target) for entry in self.info.backends]
-        return None if None in counts else sum(filter(None, counts))
-
-    @property
     def regressions(self) -> list[Change]:
         return [change for change in self.changes or () if change.change == Transition.REGRESSED]
 

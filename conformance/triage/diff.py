@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from conformance.records.change import ABSENT, Change, Transition, in_order
 from conformance.records.folder import RunFolder
+from conformance.records.info import Baseline, BaselineBackend
 from conformance.records.row import Row
 from conformance.spec.verdict import Status
 from conformance.triage.symptoms import Gist, symptoms
@@ -142,6 +143,25 @@ class Comparison:
     @property
     def shares_no_backend(self) -> bool:
         return not self._pairs
+
+    def baseline(self) -> Baseline:
+        """What the newer run records of the older one."""
+        info = self._old.info()
+        versions = {row.target: row.version for row in self._old.carried_rows()}
+        versions |= {entry.target: entry.version for entry in info.backends if entry.version}
+        return Baseline(
+            folder=str(self._old.path),
+            started=info.started,
+            finished=not info.interruption,
+            backends=[
+                BaselineBackend(
+                    target=target,
+                    version=versions.get(target, ""),
+                    compared_with=self._pairs.get(target),
+                )
+                for target in sorted(self._before)
+            ],
+        )
 
     def _old_rows(self) -> Iterator[Row]:
         return chain(self._old.rows(), self._old.carried_rows())

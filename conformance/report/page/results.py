@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -13,6 +14,7 @@ from conformance.report.page.changes import ChangeGroup
 from conformance.report.page.geometry import as_list, geometry_of
 from conformance.report.page.support import SupportJudge, kind_of, type_of
 from conformance.spec.features import MEASURES
+from conformance.spec.layer import Layer
 from conformance.spec.verdict import Status
 
 
@@ -46,6 +48,11 @@ class _Result(NamedTuple):
     what: str
 
 
+@lru_cache(maxsize=4096)
+def _measures(geometry: Layer) -> tuple[int, ...]:
+    return tuple(measure(geometry) for measure in MEASURES.values())
+
+
 def _described(row: Row) -> _Case:
     geometry = geometry_of(row)
     dtypes, reducers = (", ".join(as_list(words)) for words in (row.dtype, row.reducer))
@@ -54,7 +61,7 @@ def _described(row: Row) -> _Case:
         features=row.features,
         layer=kind_of(row),
         type=type_of(row, geometry),
-        measures=tuple(measure(geometry) for measure in MEASURES.values()),
+        measures=_measures(geometry),
     )
 
 

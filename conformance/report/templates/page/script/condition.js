@@ -13,7 +13,7 @@ const COMPARISONS = {
   "<": (value, bound) => value < bound,
 };
 // `or` is also a reducer, so terms are matched in turn and not split.
-const TERM = /^(not )?(\w+)(?:(?: ?% ?(\d+))? ?(>=|<=|==|>|<) ?(\d+))?( or (?=.)| |$)/;
+const TERM = /^(not )?(\w+)(?:(?: ?% ?([1-9]\d*))? ?(>=|<=|==|>|<) ?(\d+))?( or (?=.)| |$)/;
 
 function distance(a, b) {
   let above = Array.from({ length: b.length + 1 }, (_, n) => n);
@@ -49,7 +49,6 @@ function measureTest(word, divisor, comparison, bound) {
     const names = [...measures.keys()];
     throw unknown("measure", word, names, `Choose from ${names.join(", ")}.`);
   }
-  if (divisor && !BigInt(divisor)) throw new ConditionError("There is no remainder of 0.");
   const compared = (value) => (divisor ? BigInt(value) % BigInt(divisor) : BigInt(value));
   return measures
     .get(word)
