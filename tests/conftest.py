@@ -6,9 +6,9 @@ from hypothesis import settings
 settings.register_profile("quick", max_examples=150, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
-pytest_plugins = ["pytester"]
+pytest_plugins = ["pytester", "page_fixtures"]
 BROWSER = shutil.which("chromium") or shutil.which("chromium-browser")
-collect_ignore = [] if BROWSER else ["test_page_in_browser.py"]
+collect_ignore_glob = [] if BROWSER else ["test_page_*.py"]
 
 
 def pytest_terminal_summary(terminalreporter):

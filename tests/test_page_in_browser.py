@@ -1,129 +1,136 @@
-import sys
-from contextlib import contextmanager
-from pathlib import Path
+"""Getting about the page: its history, a phone, the keyboard and the themes."""
 
+import page_runs
 import pytest
-from conftest import BROWSER
-from helpers import kernel, read_json, write
-from playwright.sync_api import expect, sync_playwright
+from axe_playwright_python.sync_playwright import Axe
+from helpers import read_json
+from playwright.sync_api import expect
 
-import conformance
-
-CASES = """\
-defaults: {reducer: max}
-cases:
-  - name: <script>alert(1)</script>
-    data: [[[-1, -2]], [[-3, -4]]]
-    window_dimensions: [2, 2, 2]
-    padding: [[0, 0], [1, 0], [0, 0]]
-    base_dilations: [1, 1, 2]
-  - name: many
-    data: negative
-    window_dimensions: [2]
-    padding: [[1, 0]]
-    matrix: {shape: [[3], [4], [5], [6], [7], [8]], seed: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]}
+STATE = """
+() => [
+  location.href,
+  document.querySelector("#inspector").open,
+  ...[...document.querySelectorAll("#filters [name], #support-backend")].map((each) => each.value),
+  ...["rows", "count", "chips", "matrix"].map((id) => document.getElementById(id).textContent),
+]
 """
+WHITE, DARK = "rgb(255, 255, 255)", "rgb(20, 23, 28)"
 
 
-LAYERS = """\
-- name: gradient
-  data: [[3, 2, 1]]
-  before: [reverse: 1]
-  reducer: max
-  window_dimensions: [1, 2]
-  derivative: vjp
-  cotangent: [[10, 100]]
-- name: average
-  data: [[2, 4, 6]]
-  reducer: mean
-  count_include_pad: false
-  window_dimensions: [1, 2]
-  window_strides: [1, 1]
-  padding: [[0, 0], [1, 0]]
-"""
-ALWAYS_SEVEN = (
-    "import sys, numpy; numpy.save(sys.argv[1] + '/output0', numpy.full((1, 3), 7, 'f4'))"
-)
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True).first
 
 
-@pytest.fixture
-def page():
-    conformance.run(
-        write(Path("c.yaml"), CASES), [kernel("padswithzero"), kernel("plain")], out="out"
-    )
-    with opened_report() as page:
-        yield page
+def test_back_forward_and_a_reload_all_show_what_the_url_says(open_page, night, width):
+    page = open_page(night, width=width)
 
+    def type_a_condition():
+        page.keyboard.press("/")
+        page.keyboard.type("f32 max")
 
-@contextmanager
-def opened_report():
-    with sync_playwright() as playwright:
-        flags = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-        browser = playwright.chromium.launch(executable_path=BROWSER, args=flags)
-        page = browser.new_context(permissions=["clipboard-read", "clipboard-write"]).new_page()
-        trouble = []
-        page.on("pageerror", lambda error: trouble.append(error))
-        page.on("dialog", lambda dialog: trouble.append(dialog.message))
-        page.on(
-            "request",
-            lambda request: request.is_navigation_request() or trouble.append(request.url),
-        )
-        page.goto(Path("out/report.html").absolute().as_uri())
-        yield page
-        browser.close()
-    assert not trouble
-
-
-def test_the_table_keeps_its_state_in_the_url(page):
-    expect(page.locator("h1")).to_have_text("Complete: 61 new failures")
-    expect(page.locator("#count")).to_have_text("1 to 50 of 61 rows")
-    page.keyboard.press("/")
-    page.keyboard.type("many[7")
-    for _ in range(2):
-        page.get_by_role("button", name="Case").click()
+    steps = [
+        lambda: page.locator("#support-backend").select_option("dropsnan"),
+        lambda: page.locator(".finding > a").first.click(),
+        lambda: button(page, "Next").click(),
+        lambda: button(page, "Case").click(),
+        type_a_condition,
+        lambda: page.get_by_role("link", name="Findings").click(),
+        lambda: button(page, "Clear filters").click(),
+        lambda: button(page, "Inspect").click(),
+    ]
+    states = [page.evaluate(STATE)]
+    for step in steps:
+        step()
+        states.append(page.evaluate(STATE))
+        assert states[-1] != states[-2]
+    for state in states[-2::-1]:
+        page.go_back()
+        assert page.evaluate(STATE) == state
+    for state in states[1:]:
+        page.go_forward()
+        assert page.evaluate(STATE) == state
     page.reload()
+    expect(page.locator("#inspector")).to_be_visible()
+    assert page.evaluate(STATE) == states[-1]
+
+
+def test_a_shared_link_opens_at_its_rows_and_shows_its_filter(open_page, night, width):
+    finding = read_json(night, "findings.json")[0]
+    page = open_page(night, f"?finding={finding['id']}", width)
+    expect(page.locator("#rows tbody tr").first).to_be_in_viewport()
+    chip = page.locator("#chips button", has_text=finding["title"])
+    expect(chip).to_be_in_viewport()
+    chip.click()
+    assert "finding=" not in page.url
+
+
+def test_sorting_and_searching_by_name(open_page, night):
+    page = open_page(night, "?q=MANY[7")
+    for _ in range(2):
+        button(page, "Case").click()
     expect(page.locator("#count")).to_have_text("1 to 10 of 10 rows")
     expect(page.locator("#rows tbody code").first).to_have_text("many[7,9]")
-    page.locator("#grid tr", has_text="base dilation").get_by_role("link").click()
-    expect(page.locator("#rows tbody code")).to_have_text(["<script>alert(1)</script>"])
 
 
-def test_the_inspector_draws_the_window(page):
-    page.locator("#rows tr", has_text="alert").get_by_role("button").press("Enter")
-    expect(page.locator("#inspected")).to_have_text("<script>alert(1)</script>")
-    expect(page.locator("#window .tap")).to_have_text(["-inf"] * 4)
-    page.locator("#slices input").fill("2")
-    expect(page.locator("#window .tap")).to_have_text(["-1.0", "-inf", "-3.0", "-inf"])
-    expect(page.locator("#window .tap.hole")).to_have_count(2)
-    answers = page.locator("#answers tr")
-    expect(answers.filter(has_text="spec allows")).to_contain_text("-1.0")
-    expect(answers.filter(has_text="padswithzero")).to_contain_text("0.0wrong")
-    expect(answers.filter(has_text="plain")).to_contain_text("-1.0allowed")
-    page.keyboard.press("Escape")
-    expect(page.locator("#inspector")).to_be_hidden()
+@pytest.mark.parametrize("scrolled", [0, 900])
+def test_paging_keeps_the_place_and_the_focus(open_page, night, width, scrolled):
+    page = open_page(night, "?show=failed", width)
+    page.evaluate(f"scrollBy(0, {scrolled})")
+    turn = button(page, "Next")
+    place = turn.bounding_box()
+    turn.evaluate("button => button.focus({ preventScroll: true })")
+    page.keyboard.press("Enter")
+    expect(page.locator("#count")).to_contain_text("51 to ")
+    expect(turn).to_be_disabled()
+    expect(turn).to_be_focused()
+    assert turn.bounding_box() == pytest.approx(place, abs=1)
+    expect(page.locator("#rows tbody tr").first).to_be_in_viewport()
 
 
-def test_the_inspector_explains_a_gradient_and_a_mean():
-    write(Path("seven.py"), ALWAYS_SEVEN)
-    command = f"[{sys.executable}, seven.py, '{{outputs}}']"
-    tool = write(Path("t.yaml"), f"backend: {{name: tool, format: stablehlo, command: {command}}}")
-    conformance.run(write(Path("c.yaml"), LAYERS), str(tool), out="out", shrink_time=0)
-    with opened_report() as page:
-        page.locator("#rows tr", has_text="gradient").get_by_role("button").click()
-        expect(page.locator("#geometry")).to_contain_text("drawn after reverse [1]")
-        expect(page.locator("#window .tap")).to_have_text(["2.0", "3.0"])
-        expect(page.locator("#holds")).to_contain_text("the cotangents 100.0 at [0, 1].")
-        page.keyboard.press("Escape")
-        page.locator("#rows tr", has_text="average").get_by_role("button").click()
-        expect(page.locator("#window .tap")).to_have_text(["nothing", "2.0"])
-        expect(page.locator("#answers tr", has_text="spec allows")).to_contain_text("2.0")
+def test_nothing_is_wider_than_a_phone_and_names_have_its_width(open_page, night):
+    page = open_page(night, width=390)
+    page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
+    expect(page.get_by_role("link", name=page_runs.LONG_LINK)).to_be_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    lines = page.locator("#rows .case code").evaluate_all(
+        "names => names.map((name) => name.getClientRects().length)"
+    )
+    assert set(lines) == {1}
+    page.locator("#rows tr", has_text="dilated").get_by_role("button").click()
+    for part in (button(page, "Close"), page.locator("#window .tap").first):
+        expect(part).to_be_in_viewport(ratio=1)
+    assert page.locator("#inspector").evaluate("box => box.scrollWidth <= box.clientWidth")
 
 
-def test_the_reproducer_is_copied_and_the_theme_changes(page):
-    page.get_by_role("button", name="Copy reproducer").first.click()
-    expect(page.get_by_role("button", name="Copied")).to_be_visible()
-    script = Path("out", read_json("out", "findings.json")[0]["repro"]).read_text()
-    assert page.evaluate("navigator.clipboard.readText()") == script
-    expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
+def test_the_theme_follows_the_system_until_one_is_chosen(open_page, night):
+    page = open_page(night)
+    expect(page.locator("body")).to_have_css("background-color", WHITE)
     page.emulate_media(color_scheme="dark")
-    expect(page.locator("body")).to_have_css("background-color", "rgb(20, 23, 28)")
+    expect(page.locator("body")).to_have_css("background-color", DARK)
+    button(page, "Light / dark").click()
+    page.reload()
+    expect(page.locator("body")).to_have_css("background-color", WHITE)
+
+
+def test_the_reproducer_is_copied(open_page, night):
+    page = open_page(night)
+    button(page, "Copy reproducer").click()
+    expect(button(page, "Copied")).to_be_visible()
+    script = (night / read_json(night, "findings.json")[0]["repro"]).read_text()
+    assert page.evaluate("navigator.clipboard.readText()") == script
+
+
+@pytest.mark.parametrize(("theme", "width"), [("light", 1280), ("dark", 390)])
+def test_axe_finds_nothing(open_page, night, shared_run, theme, width):
+    def scan(page, part=None):
+        page.emulate_media(color_scheme=theme)
+        results = Axe().run(page, part)
+        assert not results.violations_count, results.generate_report()
+
+    page = open_page(night, "?show=all&where=not+rank_1&layer=max+pool", width)
+    page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
+    scan(page)
+    page.get_by_label("Where").fill("maxx")
+    scan(page, "#results")
+    scan(open_page(night, f"?inspect=case:{page_runs.SCRIPT_NAME}&on=mine", width), "#inspector")
+    scan(open_page(shared_run(page_runs.checked_model), width=width), "#layers")

@@ -76,3 +76,9 @@ class Comparison:
         if not (baseline := self._info.baseline):
             return []
         return sorted(self._targets - {entry.compared_with for entry in baseline.backends})
+
+    def successor(self, target: str) -> str | None:
+        """The release that took the place of one of the baseline's."""
+        backends = self._info.baseline.backends if self._info.baseline else []
+        found = (entry.compared_with for entry in backends if entry.target == target)
+        return next((other for other in found if other != target), None)
