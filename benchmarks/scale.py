@@ -3,7 +3,6 @@
 Usage: python benchmarks/scale.py
 """
 
-import shutil
 import sys
 import tempfile
 import time
@@ -62,21 +61,6 @@ def overhead(file: Path) -> None:
     print(f"load, judge and log: {(time.perf_counter() - began) / len(cases) * 1000:.2f} ms a case")
 
 
-def page(folder: Path) -> None:
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        tab, began = browser.new_page(), time.perf_counter()
-        tab.goto((folder / "report.html").as_uri())
-        tab.wait_for_selector("#rows tbody tr")
-        shown = time.perf_counter()
-        tab.fill("#filters input", "9x9")
-        searched = time.perf_counter() - shown
-        size = (folder / "report.html").stat().st_size / 1e6
-        print(f"page: {size:.1f} MB, usable in {shown - began:.2f} s, search {searched:.2f} s")
-
-
 def main(scratch: Path) -> None:
     command("--help", "--help")
     judging()
@@ -116,7 +100,6 @@ def main(scratch: Path) -> None:
         scratch / "many",
     )
     command("rebuild its reports", "report", scratch / "many")
-    page(scratch / "many")
     for name in ("1", "many"):
         command(f"diff {name}", "diff", scratch / name, scratch / name)
 

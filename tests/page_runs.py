@@ -40,6 +40,10 @@ cases:
     reducer: argmax
     data: [[7, 7, 3], [0, 1, 2]]
     window_dimensions: [3]
+  - name: ties_all_along
+    reducer: argmax
+    data: [{[7] * 80}, index]
+    window_dimensions: [2]
   - name: dilated
     reducer: max
     shape: [96]

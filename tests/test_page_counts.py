@@ -109,7 +109,7 @@ def test_the_changes_are_grouped_by_fault(page, night):
     expect(page.locator("#change-counts")).to_contain_text(f"{removed} removed")
 
     page.locator("#regressed a.cause").last.click()
-    expect(page.locator("details:target")).to_contain_text("tied_keys")
+    expect(page.locator("details:target")).to_contain_text("argmax")
 
 
 def matrix_place(row):
@@ -117,7 +117,7 @@ def matrix_place(row):
     name, reducer = row["case"], row["reducer"]
     if name == "no_stride":
         return "invalid op, to be refused", "int8"
-    if name == "tied_keys":
+    if reducer == "argmax":
         return "argmax window", "float32"
     if name == "converted":
         return "max pool", "float32"

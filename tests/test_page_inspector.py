@@ -88,7 +88,10 @@ def test_it_draws_every_tap_or_says_how_many_it_leaves_out(inspect):
 
 def test_it_says_that_more_of_a_large_result_may_be_wrong(inspect):
     extent = inspect("too_large_to_keep").locator("#extent")
-    expect(extent).to_contain_text("the first wrong element of 20,000. More may be wrong")
+    expect(extent).to_contain_text("has 20,000 elements")
+    expect(extent).to_contain_text("More may be wrong")
+    # All 79 are wrong, but the oracle stops looking.
+    expect(inspect("ties_all_along").locator("#extent")).to_contain_text("64 or more of 79")
 
 
 def test_it_explains_a_gradient_and_a_mean(open_page, shared_run):

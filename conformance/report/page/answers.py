@@ -73,15 +73,15 @@ class Answers:
         results = {_place(layer, n, 0) for n in range(len(layer.result_types))}
         size = len(results) * math.prod(layer.result_shape)
         if not self._wrong:
-            return f"This is the first element of {size:,} that diverges: {row.detail}."
+            return f"It diverges here, and perhaps elsewhere: {row.detail}."
         if not self._outputs:
             return (
-                f"This is the first wrong element of {size:,}. More may be wrong: "
-                "the result was too large to keep."
+                f"The result has {size:,} elements, which is too many to keep, so only the first "
+                "wrong one is known. More may be wrong."
             )
         # The oracle may stop listing early, but no element that is the reference is wrong.
-        hedge = "" if len(self._wrong) == self._count_differing(self._outputs) else "at least "
-        return f"Wrong at {hedge}{len(self._wrong):,} of {counted(size, 'element')}."
+        hedge = "" if len(self._wrong) == self._count_differing(self._outputs) else " or more"
+        return f"Wrong at {len(self._wrong):,}{hedge} of {counted(size, 'element')}."
 
     def _count_differing(self, outputs: list[Array]) -> int:
         differs: dict[Place, Array] = {}

@@ -59,7 +59,9 @@ function showView(name, inspection, target) {
       showAnswers(chosen, target);
       drawWindow(inspection, chosen);
       scrollToWindow();
-      $("#holds").textContent = notes(inspection, chosen);
+      const showNotes = () => ($("#holds").textContent = notes(inspection, chosen));
+      $("#slices").oninput = showNotes;
+      showNotes();
     };
     return button;
   });
