@@ -85,6 +85,7 @@ issues:
     when: nan
     symptom: {{status: mismatch, kind: nan}}
     reason: Drops NaN.
+    workaround: Filter NaN out first.
     upstream: {LONG_LINK}
     example: {{data: [5, nan, 1], reducer: max, window_dimensions: [3]}}
 """

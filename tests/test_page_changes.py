@@ -82,6 +82,7 @@ def test_a_killed_run_says_that_it_was_not_compared(open_page, night):
     page = open_page(edited_copy(night, lambda results: results[:5], interrupt))
     expect(page.locator("#not-compared")).to_contain_text(str(night.with_name("first")))
     expect(page.locator("#changes")).to_have_count(0)
+    expect(page.locator("h1")).not_to_contain_text("no baseline")
 
 
 @pytest.mark.parametrize("others", [0, 1])
@@ -90,11 +91,13 @@ def test_a_backend_that_did_not_start_never_reads_nothing_failed(open_page, nigh
         return [row for row in results if others and row["target"] == "flushing"]
 
     def fail_to_start(info):
+        info["settings"]["baseline"] = None
         mine, _, flushing, _ = info["backends"]
         info["backends"] = [mine | {"version": None, "failure": "no such module"}]
         info["backends"] += [flushing] * others
 
     page = open_page(edited_copy(night, keep, fail_to_start))
+    expect(page.locator("h1")).to_have_text("Incomplete: no new failures; mine did not start")
     expect(page.locator("main")).not_to_contain_text("Nothing failed")
     expect(page.locator("#findings")).to_contain_text("incomplete on mine")
     expect(page.locator("#tallies tr", has_text="mine").locator("td")).to_have_text("did not start")

@@ -84,6 +84,9 @@ def test_two_findings_on_one_backend_open_their_own_rows(page, night):
         "mismatch",
         "mismatch",
     ]
+    known = page.locator(".finding", has_text="Drops NaN")
+    expect(known.locator("dt:text-is('Workaround') + dd")).to_have_text("Filter NaN out first.")
+    expect(page.locator(".finding summary .badge").last).to_have_text("divergent")
     links = follow_counts(page, f"#findings {COUNTS}")
     assert {link["details"] for link in links} == findings.keys()
     for link in links:

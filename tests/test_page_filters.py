@@ -8,8 +8,7 @@ from helpers import rows
 from page_reading import as_shown, follow_counts, table_rows, type_conditions
 from playwright.sync_api import expect
 
-from conformance.spec.conditions import _NAMES as FEATURE_NAMES
-from conformance.spec.conditions import Condition
+from conformance.spec.conditions import FEATURE_NAMES, Condition
 from conformance.spec.features import MEASURES
 from conformance.suite.loader import load
 

@@ -51,8 +51,9 @@ def _compare(folder: RunFolder, baseline: RunFolder) -> None:
         raise InputError(f"{folder.path} cannot be its own baseline")
     before, info = Overview(baseline), folder.info()
     info.history = [*before.info.history, before.totals][-_RUNS_IN_THE_TREND:]
-    folder.save_info(info)
     comparison = Comparison(baseline, folder)
+    info.baseline = comparison.baseline()
+    folder.save_info(info)
     folder.save_carried_rows(comparison.rows_to_carry())
     folder.save_changes(comparison.changes())
     if comparison.shares_no_backend:

@@ -58,6 +58,7 @@ def decide(
     regressions: int = 0,
     unchecked: Sequence[str] = (),
     lacks_baseline: bool = False,
+    unstarted: Sequence[str] = (),
 ) -> Outcome:
     """`tallies` are by target, and `gaps` say why the run did not finish.
 
@@ -83,6 +84,8 @@ def decide(
     headline = f"{state}: {', '.join(faults) or 'no new failures'}"
     if excused := sum(tally.excused for tally in tallies.values()):
         headline += f", {excused:,} under known issues"
+    if unstarted:
+        headline += f"; {', '.join(unstarted)} did not start"
     if idle:
         headline += f"; every case was unsupported on {', '.join(idle)}"
     if lacks_baseline:

@@ -46,8 +46,14 @@ class Overview:
             strict=info.settings.strict,
             regressions=len(self.regressions),
             unchecked=self.layers.unchecked() if self.layers else (),
-            lacks_baseline=bool(info.settings.baseline) and self.changes is None,
+            # A run that was killed never looked for its baseline.
+            lacks_baseline=self.was_not_compared and not info.interruption,
+            unstarted=[entry.target for entry in info.backends if entry.version is None],
         )
+
+    @property
+    def was_not_compared(self) -> bool:
+        return bool(self.info.settings.baseline) and self.changes is None
 
     @property
     def statuses(self) -> list[Status]:
@@ -92,11 +98,11 @@ class Overview:
         return {transition: counts[transition] for transition in Transition}
 
     def faults(self) -> list[list[Finding]]:
-        """The findings of each fault. New faults come first, and those that are excused last."""
+        """The findings of each fault. Those that fail the run come first, and divergences last."""
         by_target = defaultdict(list)
         for finding in self.findings:
             by_target[finding.target].append(finding)
         faults = group_by_fault(by_target.values())
         for findings in faults:
             findings.sort(key=lambda finding: finding.excused)
-        return sorted(faults, key=lambda fault: (fault[0].excused, bool(fault[0].known_issue)))
+        return sorted(faults, key=lambda fault: (fault[0].excused, fault[0].standing))

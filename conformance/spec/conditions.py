@@ -19,7 +19,9 @@ _COMPARISONS = {
     ">": operator.gt,
     "<": operator.lt,
 }
-_NAMES = {name.lower(): name for name in VOCABULARY} | {w: d.name for w, d in SPELLINGS.items()}
+FEATURE_NAMES = {name.lower(): name for name in VOCABULARY} | {
+    w: d.name for w, d in SPELLINGS.items()
+}
 # `or` is also a reducer, so alternatives are matched in turn and not split.
 _ALTERNATIVE = re.compile(
     r"(not )?(\w+)(?:(?: ?% ?([1-9]\d*))? ?(>=|<=|==|>|<) ?(\d+))?(?: or (?=.)|$)"
@@ -49,9 +51,9 @@ def _test(
             divisor = int(modulus)
             return lambda op, _: compare(measure(valid_layer(op)) % divisor, bound) != negated
         return lambda op, _: compare(measure(valid_layer(op)), bound) != negated
-    if word not in _NAMES:
-        raise ValueError(unknown("feature", word, _NAMES))
-    name = _NAMES[word]
+    if word not in FEATURE_NAMES:
+        raise ValueError(unknown("feature", word, FEATURE_NAMES))
+    name = FEATURE_NAMES[word]
     return lambda _, features: (name in features) != negated
 
 

@@ -16,7 +16,7 @@ from conformance.report.page.results import ResultTable
 from conformance.report.page.support import KINDS, TYPES
 from conformance.report.page.trend import trend_lines
 from conformance.report.render import TEMPLATES, render
-from conformance.spec.conditions import _NAMES
+from conformance.spec.conditions import FEATURE_NAMES
 from conformance.spec.dtypes import DTYPES
 from conformance.spec.features import GROUPS
 from conformance.spec.verdict import Status
@@ -42,7 +42,7 @@ def to_html(overview: Overview) -> str:
         "labels": table.labels,
         "inspections": inspected,
         "tapsDrawn": TAPS_DRAWN,
-        "spellings": _NAMES,
+        "spellings": FEATURE_NAMES,
         "featureGroups": GROUPS,
         "layerKinds": KINDS,
         "types": TYPES,

@@ -30,6 +30,12 @@ class Card:
         return Counter(target for target, _ in self.results)
 
     @property
+    def fixes(self) -> list[str]:
+        """Backends number their releases differently, so each has its own."""
+        fixed = (finding for finding in self.findings if finding.fixed_in)
+        return list(dict.fromkeys(f"{finding.backend} {finding.fixed_in}" for finding in fixed))
+
+    @property
     def by_release(self) -> dict[str, list[Row]]:
         """For each backend that has the fault: the minimal case's result on each release."""
         results = {}

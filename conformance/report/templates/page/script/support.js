@@ -128,6 +128,7 @@ function showLegend() {
   $("#support-legend").append(
     ...entries,
     entry("untested", "untested", "The run has no such result"),
+    entry("untested", "*", "No case in the cell had NaN"),
   );
 
   const missing = run.types.filter((type) => !types.includes(type));
