@@ -45,6 +45,7 @@ def _tab():
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=BROWSER, args=_FLAGS)
         tab = browser.new_page(permissions=["clipboard-read", "clipboard-write"])
+        tab.set_default_timeout(20_000)
         trouble = []
         tab.on("pageerror", lambda error: trouble.append(error))
         tab.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))

@@ -1,5 +1,7 @@
 """Reading the page as a person would, and what results.jsonl says that they should find."""
 
+import json
+
 # Every row of the table as [case, backend, status], page by page.
 _READ_ROWS = """
 function readRows() {
@@ -44,17 +46,29 @@ texts.map((text) => {
 """
 
 
+def _evaluate(page, expression, **arguments):
+    """The page is hidden meanwhile, since laying it out after each click takes most of the time."""
+    script = f"""({{ {", ".join(arguments)} }}) => {{
+      {_READ_ROWS}
+      document.body.hidden = true;
+      const answer = ({expression});
+      document.body.hidden = false;
+      return JSON.stringify(answer);
+    }}"""
+    return json.loads(page.evaluate(script, arguments))
+
+
 def table_rows(page):
-    return sorted(page.evaluate(f"() => {{ {_READ_ROWS} return readRows() }}"))
+    return sorted(_evaluate(page, "readRows()"))
 
 
 def follow_counts(page, selector):
     """Click each link. Gives its text, its place on the page, and the rows that it opened."""
-    return page.evaluate(f"(selector) => {{ {_READ_ROWS} return ({_FOLLOW_COUNTS}) }}", selector)
+    return _evaluate(page, _FOLLOW_COUNTS, selector=selector)
 
 
 def type_conditions(page, texts):
-    return page.evaluate(f"(texts) => {{ {_READ_ROWS} return ({_TYPE_CONDITIONS}) }}", texts)
+    return _evaluate(page, _TYPE_CONDITIONS, texts=texts)
 
 
 def as_shown(rows):

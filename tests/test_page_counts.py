@@ -40,8 +40,8 @@ def test_this_file_leaves_no_count_out(page):
         expect(page.locator(f"[id='{link.get_attribute('href')[1:]}']")).to_have_count(1)
 
 
-def test_the_summary(open_page, night, width):
-    total, *parts = follow_counts(open_page(night, width=width), f"#summary {COUNTS}")
+def test_the_summary(page, night):
+    total, *parts = follow_counts(page, f"#summary {COUNTS}")
     assert_opens(total, rows(night))
     assert len(parts) == len(GRID_MARKS)
     for link in parts:

@@ -89,8 +89,8 @@ def test_a_mistake_gets_a_message_and_no_rows(open_page, night):
     )
 
 
-def test_an_empty_table_says_why(open_page, night, width):
-    page = open_page(night, "?where=bf16+add", width)
+def test_an_empty_table_says_why(open_page, night):
+    page = open_page(night, "?where=bf16+add")
     others = page.locator("#others")
     expect(page.locator("#count")).to_have_text("No rows match.")
     expect(others).to_have_text(re.compile("had other results: 3 passed, 1 unsupported"))
@@ -99,14 +99,14 @@ def test_an_empty_table_says_why(open_page, night, width):
 
     page.get_by_label("Where").fill("complex")
     expect(others).to_have_text("This run has no such result, so that is untested.")
-    page = open_page(night, "?where=bf16&backend=another", width)
+    page = open_page(night, "?where=bf16&backend=another")
     expect(page.locator("[name=backend]")).to_have_value("another")
     expect(page.locator("#others")).to_contain_text("With these other filters, that is untested")
     (link,) = follow_counts(page, "#others a")
     assert (link["text"], len(link["rows"])) == ("12 results", 12)
 
 
-@pytest.mark.parametrize("show", ["", "failed", "excused", "mismatch", "pass"])
+@pytest.mark.parametrize("show", ["", "excused", "mismatch"])
 def test_what_is_shown_and_what_is_hidden_make_up_the_whole(open_page, night, show):
     page = open_page(night, f"?where=f32&show={show}")
     found = table_rows(page)

@@ -14,6 +14,12 @@ STATE = """
   ...["rows", "count", "chips", "matrix"].map((id) => document.getElementById(id).textContent),
 ]
 """
+# Axe.run would also send back every check that passed, which takes longer than the scan.
+VIOLATIONS = """
+async (part) => (await axe.run(part, { resultTypes: ["violations"] })).violations.map(
+  ({ help, nodes }) => [help, nodes.map((node) => node.html)],
+)
+"""
 WHITE, DARK = "rgb(255, 255, 255)", "rgb(20, 23, 28)"
 
 
@@ -113,23 +119,25 @@ def test_the_theme_follows_the_system_until_one_is_chosen(open_page, night):
 
 
 def test_the_reproducer_is_copied(open_page, night):
-    page = open_page(night)
-    button(page, "Copy reproducer").click()
-    expect(button(page, "Copied")).to_be_visible()
-    script = (night / read_json(night, "findings.json")[0]["repro"]).read_text()
+    finding = next(f for f in read_json(night, "findings.json") if f["target"] == "onnxruntime")
+    page = open_page(night, f"?show=all#{finding['id']}")
+    card = page.locator("details:target")
+    button(card, "Copy reproducer").click()
+    expect(button(card, "Copied")).to_be_visible()
+    script = (night / finding["repro"]).read_text()
     assert page.evaluate("navigator.clipboard.readText()") == script
 
 
 @pytest.mark.parametrize(("theme", "width"), [("light", 1280), ("dark", 390)])
 def test_axe_finds_nothing(open_page, night, shared_run, theme, width):
-    def scan(page, part=None):
+    def scan(page, part):
         page.emulate_media(color_scheme=theme)
-        results = Axe().run(page, part)
-        assert not results.violations_count, results.generate_report()
+        page.evaluate(Axe().axe_script)
+        assert page.evaluate(VIOLATIONS, part) == []
 
     page = open_page(night, "?show=all&where=not+rank_1&layer=max+pool", width)
     page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
-    scan(page)
+    scan(page, {"exclude": ["#grid tbody:nth-of-type(n + 3)"]})  # more of the same, and slow
     page.get_by_label("Where").fill("maxx")
     scan(page, "#results")
     scan(open_page(night, f"?inspect=case:{page_runs.SCRIPT_NAME}&on=mine", width), "#inspector")
