@@ -73,5 +73,4 @@ def open_page(_tab):
         return tab
 
     yield opened
-    tab.evaluate("localStorage.clear()")
     assert not trouble

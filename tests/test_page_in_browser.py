@@ -108,8 +108,9 @@ def test_nothing_is_wider_than_a_phone_and_names_have_its_width(open_page, night
     assert page.locator("#inspector").evaluate("box => box.scrollWidth <= box.clientWidth")
 
 
-def test_the_theme_follows_the_system_until_one_is_chosen(open_page, night):
+def test_the_theme_follows_the_system_until_one_is_chosen(open_page, night, request):
     page = open_page(night)
+    request.addfinalizer(lambda: page.evaluate("localStorage.clear()"))
     expect(page.locator("body")).to_have_css("background-color", WHITE)
     page.emulate_media(color_scheme="dark")
     expect(page.locator("body")).to_have_css("background-color", DARK)
