@@ -105,6 +105,16 @@ def test_a_backend_that_did_not_start_never_reads_nothing_failed(open_page, nigh
     expect(page.locator("#matrix td:not(.untested)")).to_have_count(0)
 
 
+def test_a_page_that_would_be_too_large_keeps_its_rows_and_cuts_their_messages(
+    open_page, night, monkeypatch
+):
+    monkeypatch.setattr("conformance.report.page._DATA_BYTES", 0)
+    page = open_page(edited_copy(night, list, lambda _: None), "?show=all")
+    expect(page.locator("#results")).to_contain_text("Messages are cut short")
+    expect(page.locator("#rows")).not_to_contain_text("where the spec gives")
+    assert table_rows(page) == as_shown(rows(night))
+
+
 def test_a_run_of_the_first_format_has_a_page(open_page):
     folder = Path(shutil.copytree(TESTS / "stored/format_1/run", "run"))
     conclude(RunFolder(folder), None)

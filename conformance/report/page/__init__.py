@@ -38,7 +38,7 @@ def to_html(overview: Overview) -> str:
     inspected = inspections(overview, findings)
     content = {
         "cases": table.case_columns(),
-        "measures": table.measure_columns(),
+        "measures": table.measures(),
         "labels": table.labels,
         "inspections": inspected,
         "tapsDrawn": TAPS_DRAWN,

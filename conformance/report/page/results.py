@@ -29,6 +29,13 @@ class Column(Struct):
         return cls(list(places), [places[text] for text in texts])
 
 
+class Measures(Struct):
+    """Cases often share all their measures, so the columns have each combination once."""
+
+    columns: dict[str, Column]
+    entries: list[int]  # each case's entry in them
+
+
 class _Case(NamedTuple):
     op: str
     features: str
@@ -120,11 +127,13 @@ class ResultTable:
         columns["model_layer"] = Column.of(" ".join(model_layers[name]) for name in self._cases)
         return columns
 
-    def measure_columns(self) -> dict[str, Column]:
-        return {
-            name: Column.of(case.measures[at] for case in self._cases.values())
-            for at, name in enumerate(MEASURES)
+    def measures(self) -> Measures:
+        distinct = sorted({case.measures for case in self._cases.values()})
+        places = {values: place for place, values in enumerate(distinct)}
+        columns = {
+            name: Column.of(each[at] for each in distinct) for at, name in enumerate(MEASURES)
         }
+        return Measures(columns, [places[case.measures] for case in self._cases.values()])
 
     def result_columns(self, message_width: int) -> dict[str, Column]:
         results = self._results

@@ -2,7 +2,9 @@
 
 import { $, range } from "./dom.js";
 
-const packed = Uint8Array.from(atob($("#data").textContent), (letter) => letter.charCodeAt(0));
+const letters = atob($("#data").textContent);
+const packed = new Uint8Array(letters.length); // Uint8Array.from would take a second for 100,000 rows
+for (let at = 0; at < letters.length; at++) packed[at] = letters.charCodeAt(at);
 const unpacked = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
 export const run = await new Response(unpacked).json();
 
@@ -44,4 +46,5 @@ export const columns = {
   ...columnsOf(run.results, (result) => result),
   ...columnsOf(run.cases, caseOf),
 };
-export const measures = new Map(Object.entries(columnsOf(run.measures, caseOf)));
+const measuresOf = (result) => run.measures.entries[caseOf(result)];
+export const measures = new Map(Object.entries(columnsOf(run.measures.columns, measuresOf)));
