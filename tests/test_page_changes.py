@@ -70,7 +70,7 @@ def test_an_interrupted_run_says_what_it_planned_and_did_not_compare(open_page, 
     planned = f"It planned {len(rows(night))} results, and it has 30 results."
     expect(page.locator("#planned")).to_have_text(planned)
     expect(page.locator("#changes")).to_contain_text("the rest were not compared")
-    expect(page.locator("#changes")).to_contain_text("dropsnan has no results, so it was not")
+    expect(page.locator("#changes")).to_contain_text("This run has no results of dropsnan")
     expect(page.locator("#support-warning")).to_contain_text("mine did not finish")
     expect(page.locator("#findings")).to_contain_text("ended before its failures were grouped")
     expect(page.locator("#trend line")).to_have_count(0)

@@ -83,6 +83,7 @@ def test_a_mistake_gets_a_message_and_no_rows(open_page, night):
     for text, answer in zip(texts, type_conditions(page, texts), strict=True):
         assert answer["refused"] and answer["message"] and not answer["rows"], text
     expect(page.locator("#others")).to_be_empty()
+    expect(page.locator("#count")).to_have_text("Mend the condition to see rows.")
     page.get_by_label("Where").fill("flaot32")
     expect(page.locator("#condition")).to_have_text(
         "Unknown feature 'flaot32'. Did you mean 'float32'?"

@@ -60,7 +60,8 @@ class Comparison:
             return _Cause(transition, change.known_issue or f"Was {change.before}")
         if card := self._cards.get((target, change.case)):
             return _Cause(transition, card.finding.title, card.id)
-        return _Cause(transition, f"Was {change.before}, and is now {change.after}")
+        rule = f", under {change.known_issue}" if change.known_issue else ""
+        return _Cause(transition, f"Was {change.before}, and is now {change.after}{rule}")
 
     @property
     def removed_targets(self) -> list[str]:

@@ -28,9 +28,14 @@ function distance(a, b) {
 }
 
 function unknown(what, word, known, otherwise) {
-  const [nearest] = [...known].sort((a, b) => distance(word, a) - distance(word, b));
-  const isNear = distance(word, nearest) <= Math.max(1, word.length / 3);
-  const advice = isNear ? `Did you mean '${nearest}'?` : otherwise;
+  const byDistance = [...known].sort((a, b) => distance(word, a) - distance(word, b));
+  const isNear = (name) =>
+    name.split("_").includes(word) || distance(word, name) <= Math.max(1, word.length / 3);
+  const near = byDistance
+    .filter(isNear)
+    .slice(0, 3)
+    .map((name) => `'${name}'`);
+  const advice = near.length ? `Did you mean ${near.join(" or ")}?` : otherwise;
   return new ConditionError(`Unknown ${what} '${word}'. ${advice}`);
 }
 

@@ -53,16 +53,17 @@ function turnTo(page) {
   change({ page: page > 1 ? page : "" }, { section: "results" });
 }
 
-function showPage(results) {
+function showPage(results, mistake) {
   const pages = Math.max(1, Math.ceil(results.length / PAGE_SIZE));
   const page = Math.min(pages, Math.max(1, parseInt(parameter("page")) || 1));
   const first = (page - 1) * PAGE_SIZE;
   const shown = results.slice(first, first + PAGE_SIZE);
   $("#rows tbody").replaceChildren(...shown.map(tableRow));
   $("#rows").hidden = !shown.length;
+  const whyNone = mistake ? "Mend the condition to see rows." : "No rows match.";
   $("#count").textContent = shown.length
     ? `${number(first + 1)} to ${number(first + shown.length)} of ${counted(results.length, "row")}`
-    : "No rows match.";
+    : whyNone;
   for (const [button, target] of [
     [$("#previous"), page - 1],
     [$("#next"), page + 1],
@@ -95,6 +96,6 @@ export function startTable() {
   });
   watch([...FILTERS, "sort", "descending", "page"], () => {
     showOrder();
-    showPage(sorted(selection.shown));
+    showPage(sorted(selection.shown), selection.mistake);
   });
 }
