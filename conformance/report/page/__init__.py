@@ -42,7 +42,7 @@ def to_html(overview: Overview) -> str:
         "labels": table.labels,
         "inspections": inspected,
         "tapsDrawn": TAPS_DRAWN,
-        "spellings": FEATURE_NAMES,
+        "spellings": dict(sorted(FEATURE_NAMES.items())),
         "featureGroups": GROUPS,
         "layerKinds": KINDS,
         "types": TYPES,
