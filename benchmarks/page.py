@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import psutil
 from playwright.sync_api import sync_playwright
 from timing import CONFORMANCE, KERNELS, timed
 
@@ -33,20 +34,22 @@ def wrong(**op):
 """
 
 
+def browser_cpu() -> float:
+    return sum(sum(child.cpu_times()[:2]) for child in psutil.Process().children(recursive=True))
+
+
 def seconds(action: Callable[[], object]) -> str:
-    began = time.perf_counter()
+    """The CPU time is that of all the browser's processes, and varies less on a busy machine."""
+    began, cpu = time.perf_counter(), browser_cpu()
     action()
-    return f"{time.perf_counter() - began:.2f} s"
+    return f"{time.perf_counter() - began:.2f} s, {browser_cpu() - cpu:.2f} s of CPU"
 
 
-def measure(folder: Path) -> None:
-    totals = Overview(RunFolder(folder)).totals
-    print(f"{totals.new + totals.known:,} failures among {totals.results:,} results")
-    print(f"rebuild its reports: {timed(*CONFORMANCE, 'report', folder)}")
-    page = folder.absolute() / "report.html"
+def browse(page: Path) -> None:
     print(f"size: {page.stat().st_size / 1e6:.1f} MB")
     with sync_playwright() as playwright:
         tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        time.sleep(10)  # the browser goes on starting up
 
         def load() -> None:
             tab.goto(page.as_uri())
@@ -55,6 +58,13 @@ def measure(folder: Path) -> None:
         print(f"usable: {seconds(load)}")
         print(f"a condition: {seconds(lambda: tab.fill('[name=where]', 'f32, elements > 8'))}")
         print(f"a search: {seconds(lambda: tab.fill('[name=q]', '9'))}")
+
+
+def measure(folder: Path) -> None:
+    totals = Overview(RunFolder(folder)).totals
+    print(f"{totals.new + totals.known:,} failures among {totals.results:,} results")
+    print(f"rebuild its reports: {timed(*CONFORMANCE, 'report', folder)}")
+    browse(folder.absolute() / "report.html")
 
 
 def main(scratch: Path) -> None:
