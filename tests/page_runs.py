@@ -130,6 +130,7 @@ def two_nights(folder):
         kernel("dropsnan"),
     ]
     options = {"known_issues": write(folder / "rule.yaml", RULE), "accept_known": True}
+    options["jobs"] = 1
     conformance.run(cases, first, out=folder / "first", shrink_time=0, **options)
     edited = write(folder / "edited.py", TWO_FAULTS)
     second = [f"{edited}:mine", kernel("dropsnan"), kernel("flushing"), "onnxruntime"]
@@ -140,7 +141,9 @@ def checked_model(folder):
     pool = {"layout": "NCHW", "window": 2, "stride": 2}
     layer = case(None, None, "max", shape=[1, 8, 6, 6], pool=pool).op
     (folder / "model.onnx").write_bytes(onnx_model.MODEL.generate(layer).source)
-    conformance.check(folder / "model.onnx", backends="onnxruntime", quiet=True, out=folder / "run")
+    conformance.check(
+        folder / "model.onnx", backends="onnxruntime", quiet=True, jobs=1, out=folder / "run"
+    )
 
 
 def always_seven(folder):

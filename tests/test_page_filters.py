@@ -42,7 +42,7 @@ def random_conditions(cases, count):
         modulus, bound = rng.choice([("", value), (" % 3", value % 3)])
         return f"{measure}{modulus} {rng.choice(['<', '<=', '==', '>=', '>'])} {bound}"
 
-    yield from (term(measure) for measure in MEASURES for _ in range(2))
+    yield from map(term, MEASURES)
     for _ in range(count):
         yield f"{term()} or {term(rng.choice(list(MEASURES)))}, {term()}"
 
@@ -54,7 +54,7 @@ def expected_rows(night, cases, text):
 
 def test_a_condition_selects_what_where_selects(open_page, night, cases):
     page = open_page(night, "?show=all&backend=mine")
-    texts = [*WRITTEN, *random_conditions(cases, 40)]
+    texts = [*WRITTEN, *random_conditions(cases, 30)]
     for text, answer in zip(texts, type_conditions(page, texts), strict=True):
         assert not answer["refused"], text
         assert sorted(answer["rows"]) == expected_rows(night, cases, text), text

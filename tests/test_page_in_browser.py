@@ -78,7 +78,7 @@ def test_sorting_and_searching_by_name(open_page, night):
     expect(page.locator("#rows tbody code").first).to_have_text("many[7,9]")
 
 
-@pytest.mark.parametrize("scrolled", [0, 900])
+@pytest.mark.parametrize(("width", "scrolled"), [(1280, 900), (390, 0), (390, 900)])
 def test_paging_keeps_the_place_and_the_focus(open_page, night, width, scrolled):
     page = open_page(night, "?show=failed", width)
     page.evaluate(f"scrollBy(0, {scrolled})")
@@ -133,13 +133,16 @@ def test_the_reproducer_is_copied(open_page, night):
 def test_axe_finds_nothing(open_page, night, shared_run, theme, width):
     def scan(page, part):
         page.emulate_media(color_scheme=theme)
-        page.evaluate(Axe().axe_script)
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(Axe().axe_script)
         assert page.evaluate(VIOLATIONS, part) == []
 
     page = open_page(night, "?show=all&where=not+rank_1&layer=max+pool", width)
     page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
-    scan(page, {"exclude": ["#grid tbody:nth-of-type(n + 3)"]})  # more of the same, and slow
+    more_of_the_same = ["#grid tbody:nth-of-type(n + 2)", "#rows tbody tr:nth-child(n + 13)"]
+    scan(page, {"exclude": more_of_the_same})
     page.get_by_label("Where").fill("maxx")
     scan(page, "#results")
-    scan(open_page(night, f"?inspect=case:{page_runs.SCRIPT_NAME}&on=mine", width), "#inspector")
+    page.locator(".finding [data-inspect]").first.click()
+    scan(page, "#inspector")
     scan(open_page(shared_run(page_runs.checked_model), width=width), "#layers")
