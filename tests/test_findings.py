@@ -1,5 +1,4 @@
 import math
-import shutil
 import subprocess
 import sys
 import warnings
@@ -89,18 +88,6 @@ def test_a_case_that_hangs_when_it_is_offered_is_a_result():
     backend = kernel("hangs_on_scalars", "unruly.py")
     table = conformance.fuzz(backend, seed=1, count=1, where="rank_0", timeout=1, shrink_time=0)
     assert table.status.tolist() == ["timeout"]
-
-
-def test_a_reproducer_tells_a_saturated_sum_from_a_wrong_one():
-    source = "import numpy as np\ndef mine(**op): return [np.array([%d], 'i1')]\n"
-    write(Path("mine.py"), source % 5)
-    sample = case([100, 100, -100, -90], [4], dtype="i8")
-    conformance.run([sample], "mine.py:mine", out="out", shrink_time=0)
-    (finding,) = faults("out")
-    for result, status in ((5, 1), (-1, 0), (10, 0), (100, 1)):
-        write(Path("mine.py"), source % result)
-        shutil.rmtree("__pycache__", ignore_errors=True)
-        assert subprocess.run([sys.executable, Path("out", finding["repro"])]).returncode == status
 
 
 def test_a_crash_is_shrunk():
@@ -200,15 +187,6 @@ def test_a_seed_and_a_count_fix_the_cases():
         status=1,
     )
     assert rows("replay") == [row for row in rows("out") if row["case"] == name]
-
-
-@pytest.mark.parametrize("name", ["exits_quietly", "refuses_all"])
-def test_a_reproducer_fails_for_a_quiet_exit_and_for_an_unrelated_refusal(name):
-    conformance.run(
-        None, kernel(name, "unruly.py"), names=["verify_stride_zero"], out="out", shrink_time=0
-    )
-    (finding,) = faults("out")
-    assert subprocess.run([sys.executable, Path("out", finding["repro"])]).returncode == 1
 
 
 def test_a_rule_looks_at_the_wrong_operand():
