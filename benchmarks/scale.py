@@ -14,7 +14,7 @@ from timing import CONFORMANCE, KERNELS, small_cases, timed, write_cases
 from conformance.backends.choose import resolve
 from conformance.records.folder import RunFolder
 from conformance.runner.attempt import Attempt, Ending
-from conformance.runner.rows import judge, to_row
+from conformance.runner.rows import judged_row
 from conformance.spec.judge import Oracle
 from conformance.suite.document import Node
 from conformance.suite.loader import from_fields, load
@@ -57,7 +57,7 @@ def overhead(file: Path) -> None:
         folder.cases.add(cases)
         for case, outputs in zip(cases, answers, strict=True):
             attempt = Attempt(Ending.RAN, outputs=outputs)
-            folder.add_row(to_row(case, resolve("jax"), "", attempt, judge(case, attempt)))
+            folder.add_row(judged_row(case, resolve("jax"), "", attempt, ()))
     print(f"load, judge and log: {(time.perf_counter() - began) / len(cases) * 1000:.2f} ms a case")
 
 

@@ -19,7 +19,8 @@ TITLES = {
     "BATCH_OFFSET": "Wrong values; needs more than 4 images in the batch",
     "ROUNDING": "Wrong rounding; needs mean, and negative values",
     "NARROW_SUM": "Sum overflows 16 bits; needs mean",
-    "STALE_TABLE": "Wrong values from state kept between calls; needs an earlier call",
+    "STALE_TABLE": "Wrong values from state kept between calls; "
+    "needs an earlier call that differs only in padding",
     "OVERREAD": "Read past the end of the input; "
     "needs a number of channels that is not a multiple of 16",
     "OVERWRITE": "The function wrote past the end of an array; "

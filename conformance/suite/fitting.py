@@ -10,11 +10,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import groupby
 from random import Random
+from typing import Any
 
 from conformance.spec.conditions import Condition
 from conformance.spec.features import DATA_WORDS
 from conformance.spec.layer import Layer
 from conformance.spec.op import Op
+from conformance.spec.window import Axis
 from conformance.suite.case import Case
 from conformance.suite.draw import SPECIAL_PATTERNS
 from conformance.suite.fuzzer import stream
@@ -23,7 +25,7 @@ from conformance.suite.patterns import needs_exact_data
 from conformance.suite.recipes import (
     ARITHMETICS,
     LAYOUTS,
-    SHAPE_TRAITS,
+    OTHER_THAN_SHAPE,
     TRAITS,
     Arithmetic,
     Recipe,
@@ -34,7 +36,7 @@ _MOST_OFFERED = 6000  # plain layers, before a kernel is held to take none
 _PATIENCE = 2000  # turns in a row that give no case, before there are held to be no more
 _ALWAYS_OFFERED = 600  # plain layers; a kernel may take several kinds that have nothing in common
 _LEAST_CHANCE = 0.12  # that a trait is drawn anew, however seldom that is taken
-_SAME_SHAPE = 0.15  # a kernel may keep a buffer or a plan for as long as the shape stays
+_SAME_SHAPE = 0.25  # a kernel may keep a buffer or a plan for as long as the shape stays
 _OPS_OF_ANY_KIND = 2  # in a turn, while all are taken
 _DRAWS_FOR_EACH = 20
 _ANY_CASE = Condition("")
@@ -109,6 +111,13 @@ def _cases(rng: Random, layer: Layer, prefix: str, where: Condition) -> list[Cas
     ]
 
 
+def _shifted(axis: Axis) -> Axis:
+    """With one element of its padding at the other end, which keeps the result's shape."""
+    if axis.high > max(0, axis.low):
+        return axis._replace(low=axis.low + 1, high=axis.high - 1)
+    return axis._replace(low=axis.low - 1, high=axis.high + 1) if axis.low > 0 else axis
+
+
 _Kind = tuple[Arithmetic, str]  # with a layout
 
 
@@ -120,7 +129,6 @@ class _Walk:
         self._starts: dict[_Kind, Recipe] = {}  # taken, though they may not meet `where`
         self._latest: dict[_Kind, Recipe] = {}
         self.is_searching = True  # for a first layer that is taken
-        self._previous: Recipe | None = None
         self._to_offer = self._plain_recipes()
         self._redrawn: Counter[str] = Counter()  # by trait
         self._taken: Counter[str] = Counter()
@@ -152,21 +160,34 @@ class _Walk:
 
     def _move(self) -> list[Case]:
         rng, recipes = self._rng, self._latest or self._starts
+        weights = {kind: ARITHMETICS[kind[0]] * LAYOUTS[kind[1]] for kind in recipes}
         traits = [trait for trait in TRAITS if rng.random() < self._chance(trait)]
-        if self._previous and rng.random() < _SAME_SHAPE:
-            recipe = self._previous
-            traits = [trait for trait in traits if trait not in SHAPE_TRAITS and rng.random() < 0.4]
-        else:
-            weights = {kind: ARITHMETICS[kind[0]] * LAYOUTS[kind[1]] for kind in recipes}
-            recipe = recipes[weighted(rng, weights)]
-        recipe = replace(recipe, **{trait: TRAITS[trait](rng) for trait in traits})  # type: ignore[arg-type]
+        recipe = self._redraw(recipes[weighted(rng, weights)], traits)
         if not (layer := recipe.layer()):
             return []
         self._redrawn.update(traits)
-        if cases := self._sieve(_cases(rng, layer, self._prefix, self._demand.where)):
+        if cases := self._sifted(layer):
             self._taken.update(traits)
-            self._previous = self._latest[recipe.arithmetic, recipe.layout] = recipe
+            self._latest[recipe.arithmetic, recipe.layout] = recipe
+            if rng.random() < _SAME_SHAPE:
+                cases += self._sifted(self._sibling(recipe, layer))
         return cases
+
+    def _redraw(self, recipe: Recipe, traits: list[str]) -> Recipe:
+        drawn: dict[str, Any] = {trait: TRAITS[trait](self._rng) for trait in traits}
+        return replace(recipe, **drawn)
+
+    def _sifted(self, layer: Layer | None) -> list[Case]:
+        if layer is None:
+            return []
+        return self._sieve(_cases(self._rng, layer, self._prefix, self._demand.where))
+
+    def _sibling(self, recipe: Recipe, layer: Layer) -> Layer | None:
+        """A layer on the same input that differs in one thing, which a cache may overlook."""
+        if layer.window.pads_or_crops and self._rng.random() < 0.4:
+            return layer.with_axes(map(_shifted, layer.window.axes))
+        trait = weighted(self._rng, {trait: self._chance(trait) for trait in OTHER_THAN_SHAPE})
+        return self._redraw(recipe.with_shape_of(layer), [trait]).layer()
 
     def _chance(self, trait: str) -> float:
         """A trait is drawn anew about as often as doing so has led to a layer that was taken."""

@@ -118,6 +118,12 @@ class Recipe:
             quantization=draw_quantization(rng, arithmetic.dtype) if arithmetic.quantized else None,
         ).with_axes(axes)
 
+    def with_shape_of(self, layer: Layer) -> "Recipe":
+        """With the lengths that the recipe gave that layer, whatever its window becomes."""
+        sizes = dict(zip(self.layout, layer.input_shape, strict=False))
+        depth, rows, columns = (Extent(sizes.get(letter, 1)) for letter in "DHW")
+        return replace(self, depth=depth, rows=rows, columns=columns, is_square=False)
+
     @property
     def _padding_as(self) -> PaddingAs:
         if self.taps.whole_axis:
@@ -229,7 +235,7 @@ TRAITS: dict[str, Callable[[Random], object]] = {
     "custom_init": lambda rng: rng.random() < 0.15,
     "seed": lambda rng: rng.randrange(10**6),
 }
-SHAPE_TRAITS = ("layout", "channels", "batch", "depth", "rows", "columns", "is_square")
+OTHER_THAN_SHAPE = ("arithmetic", "taps", "padding", "dilation", "count_include_pad", "seed")
 
 _FIRST_POOLS: dict[tuple[Taps, Padding], float] = {
     (_square(2, 2), "none"): 1,

@@ -46,18 +46,20 @@ class SequenceBench(Bench):
         if self.position == len(self.calls) - 1:
             return last_row(self, self.calls_with(case))
         # That the last call passes after a declined one says nothing about what the fault needs.
-        (alone,) = super().rows([case], fresh=True)
-        if alone.status == Status.UNSUPPORTED and not self._was_declined:
-            return alone
+        if (declined := self._if_declined(case)) and not self._was_declined:
+            return declined
         row = last_row(self, self.calls_with(case))
-        if row.status == Status.UNSUPPORTED:  # the last call was declined, and did no harm
-            return alone
+        if row.status == Status.UNSUPPORTED:  # the last call was declined, and met no damage
+            return msgspec.structs.replace(row, status=Status.PASS)
         return msgspec.structs.replace(row, index=None, at_shape=None)  # they are not this case's
+
+    def _if_declined(self, case: Case) -> Row | None:
+        ((_, row),) = self.lane.run([Job([case])], self.tolerated)
+        return row if row.status == Status.UNSUPPORTED else None
 
     @cached_property
     def _was_declined(self) -> bool:
-        (alone,) = super().rows([self.calls[self.position]], fresh=True)
-        return alone.status == Status.UNSUPPORTED
+        return self._if_declined(self.calls[self.position]) is not None
 
 
 def last_row(bench: Bench, calls: Sequence[Case]) -> Row:

@@ -106,12 +106,8 @@ class Diagnosis:
             return fault  # it was not steady enough to shrink
         *fault.earlier, fault.case = calls
         fault.row = row
-        with suppress(OutOfTimeError):
-            bench = SequenceBench.of(self.bench, calls, 0)
-            if symptom.status == Status.MISMATCH:  # its sizes then only have to suit the last call
-                needs = feature_needs(Trials(bench, symptom, self.deadline), calls[0])
-                fault.earlier_trigger = Trigger(tuple(needs))
-            else:
-                first = Failure(calls[0], row, symptom)
-                fault.earlier_trigger = replace(self, bench=bench).trigger(first)
+        if symptom.status != Status.MISMATCH:  # the first call did damage, and the last one met it
+            first = replace(self, bench=SequenceBench.of(self.bench, calls, 0))
+            with suppress(OutOfTimeError):
+                fault.earlier_trigger = first.trigger(Failure(calls[0], row, symptom))
         return fault

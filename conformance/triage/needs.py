@@ -23,7 +23,8 @@ from conformance.triage.trials import Trials
 from conformance.triage.trigger import Need
 
 _FAMILIES = ("float", "integer", "complex")
-_CONTROLS = 24  # simpler cases that are tried for one need; a narrow kernel declines most
+_CONTROLS = 8  # simpler cases that are run for one need
+_CONTROLS_OFFERED = 200  # a narrow kernel declines most
 
 
 class _Number(NamedTuple):
@@ -49,7 +50,8 @@ def _passes_without(trials: Trials, case: Case, lacks_it: Callable[[Case], bool]
         for candidate in move(case, None)
         if candidate and size_of(candidate) < size_of(case) and lacks_it(candidate)
     )
-    return any(map(trials.passes, islice(simpler, _CONTROLS)))
+    outcomes = map(trials.fails, islice(simpler, _CONTROLS_OFFERED))
+    return False in islice((fails for fails in outcomes if fails is not None), _CONTROLS)
 
 
 def feature_needs(trials: Trials, case: Case) -> list[Need]:

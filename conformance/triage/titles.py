@@ -4,6 +4,7 @@ from conformance.records.finding import Shows
 from conformance.runner.lane import Lane
 from conformance.spec.differences import Kind
 from conformance.spec.verdict import Status
+from conformance.suite.op_fields import full_fields
 from conformance.triage.fault import Fault
 from conformance.triage.likely_cause import likely_cause
 
@@ -25,10 +26,18 @@ _WHAT: dict[Kind | Status, str] = {
 def trigger_in_words(fault: Fault) -> str:
     if not fault.earlier:
         return "; or ".join(filter(None, map(str, fault.triggers)))
-    calls = "an earlier call" if len(fault.earlier) == 1 else f"{len(fault.earlier)} earlier calls"
-    if needs := str(fault.earlier_trigger or ""):
-        return f"{calls} {'with' if len(fault.earlier) == 1 else 'of which the first has'} {needs}"
-    return calls
+    first, *others = fault.earlier
+    needs = str(fault.earlier_trigger or "")
+    if others:
+        calls = f"{len(fault.earlier)} earlier calls"
+        return f"{calls}, the first with {needs}" if needs else calls
+    if fault.earlier_trigger:
+        return f"an earlier call with {needs}" if needs else "an earlier call"
+    before, after = full_fields(first.op), full_fields(fault.case.op)
+    keys = [key for key in {**before, **after} if before.get(key) != after.get(key)]
+    if not keys:
+        return "an earlier call of the same op"
+    return f"an earlier call that differs only in {', '.join(keys)}"
 
 
 def title(fault: Fault, lane: Lane) -> str:
