@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import islice
+from pathlib import Path
 
 import kernels
 import layer_kernels
@@ -14,7 +15,7 @@ import surrounding_mistakes
 from helpers import call, function_can_run
 
 from conformance.backends.backend import Backend
-from conformance.backends.route import Route
+from conformance.backends.user.routes import function_route
 from conformance.generators.function_source import CALL
 from conformance.generators.program import Generator
 from conformance.runner.attempt import Attempt, Ending
@@ -54,8 +55,8 @@ class Planted:
 
     @property
     def lane(self):
-        route = Route(name="planted", summary="", generator=Generator(CALL.write), runtime="")
-        return Lane(Backend(route), self)
+        route = function_route(Path("planted.py"), "planted")
+        return Lane(Backend(replace(route, generator=Generator(CALL.write))), self)
 
     def failing(self, cases):
         results = self.lane.run([Job([case]) for case in cases], tolerated=())

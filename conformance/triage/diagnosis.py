@@ -83,7 +83,7 @@ class Diagnosis:
         if small.case.layer.mean or own.reducer in reducers[:2]:
             reducers = [own.reducer]
         for dtype, reducer in product(dtypes, reducers):
-            if (dtype, reducer) == (own.dtype, own.reducer):
+            if (dtype, reducer) == (own.dtype, own.reducer) or time.monotonic() > self.deadline:
                 break
             case = if_valid(retyped, small.case, dtype, reducer)
             if case and trigger.holds(case) and (row := self.again(replace(small, case=case))):

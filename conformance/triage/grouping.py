@@ -200,7 +200,7 @@ def group(diagnosis: Diagnosis, failures: list[Failure]) -> list[Fault]:
     faults = [_finished(group, diagnosis) for group in grouper.groups if group.fault.failures]
     for alike in left.values():
         small = grouper.shrunk.get(alike[0], alike[0])
-        faults.append(Fault(small.case, small.row, failures=alike))
+        faults.append(Fault(small.case, small.row, failures=alike, shows=diagnosis.shows(small)))
     for fault in faults:
         fault.cases = [failure.case.name for failure in sorted(fault.failures, key=_simplest_first)]
     return faults
