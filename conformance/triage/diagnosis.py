@@ -69,7 +69,7 @@ class Diagnosis:
             raise OutOfTimeError
         case, trials = small.case, Trials(self.bench, small.symptom, self.deadline + self.grace)
         if case.invalid:
-            return Trigger((Need("invalid", "invalid", ""),))
+            return Trigger((Need("invalid", "invalid", "an invalid op"),))
         needs = [*feature_needs(trials, case), *size_needs(trials, case, self.channels_last)]
         return Trigger((*type_and_reducer_needs(trials, case, needs), *needs))
 

@@ -9,7 +9,7 @@ shrunk failures had, or meets another fault's trigger too.
 - Each failure ends in exactly one fault.
 - Each failure of a fault meets one of the fault's triggers. For one that does not meet the first,
   the fault gets a further trigger, which was tried on that failure.
-- No trigger is ever widened, and no two faults are ever joined. In doubt, there are two.
+- No trigger is ever widened, and nothing but that rule joins two faults. In doubt, there are two.
 - Failures that are unsteady, or that the deadline leaves, have no trigger. They go by manner alone,
   and so do invalid cases.
 """
@@ -30,8 +30,8 @@ from conformance.triage.fault import Failure, Fault
 from conformance.triage.likeness import (
     essentials,
     form,
-    is_one_off,
     is_rounding,
+    is_slightly_off,
     look,
     manner_of,
     traits,
@@ -118,7 +118,7 @@ class _Grouper:
 
         small = self._diagnosis.shrunk(failure, avoided=has_changed)
         trigger = self._diagnosis.trigger(small).as_far_as_met_by(failure.case)
-        if is_rounding(small, trigger) and not is_one_off(group.first):  # it slid there
+        if is_rounding(small, trigger) and not is_slightly_off(group.first):  # it slid there
             group = self._new_group(small)
         group.add_trigger(trigger, small)
         return group
@@ -197,13 +197,28 @@ def group(diagnosis: Diagnosis, failures: list[Failure]) -> list[Fault]:
         else:
             manner = failure.symptom.manner
             left[manner.status, manner.kind, manner.signal].append(failure)
-    faults = [_finished(group, diagnosis) for group in grouper.groups if group.fault.failures]
+    faults = [_finished(group, diagnosis) for group in _joined(grouper.groups)]
     for alike in left.values():
         small = grouper.shrunk.get(alike[0], alike[0])
         faults.append(Fault(small.case, small.row, failures=alike, shows=diagnosis.shows(small)))
     for fault in faults:
         fault.cases = [failure.case.name for failure in sorted(fault.failures, key=_simplest_first)]
     return faults
+
+
+def _joined(groups: list[_Group]) -> list[_Group]:
+    """A fault may gain the very trigger that another one was started for."""
+    kept: list[_Group] = []
+    for group in (group for group in groups if group.fault.failures):
+        shown = group.examples.items()
+        same = (k for k in kept if any(k.is_the_fault_of(small, t) for t, small in shown))
+        if twin := next(same, None):
+            twin.fault.failures += group.fault.failures
+            for trigger, small in shown:
+                twin.add_trigger(trigger, small)
+        else:
+            kept.append(group)
+    return kept
 
 
 def _finished(group: _Group, diagnosis: Diagnosis) -> Fault:

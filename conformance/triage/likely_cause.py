@@ -14,7 +14,7 @@ from conformance.spec.judge import Oracle
 from conformance.spec.verdict import Status
 from conformance.suite.case import Case
 from conformance.triage.fault import Fault
-from conformance.triage.symptoms import is_mean_one_off
+from conformance.triage.symptoms import is_slightly_off_mean
 
 _ENOUGH_TO_BLAME_ROUNDING = 3  # failures; one may be off by one by chance
 
@@ -30,8 +30,8 @@ def likely_cause(fault: Fault, lane: Lane) -> str:
         return "Part of the result is never written"
     if bits := _overflowing_bits(fault.case, row):
         return f"Sum overflows {bits} bits"
-    one_off = sum(is_mean_one_off(failure.case, failure.row) for failure in fault.failures)
-    if one_off >= max(_ENOUGH_TO_BLAME_ROUNDING, 0.9 * len(fault.failures)):
+    slight = sum(is_slightly_off_mean(failure.case, failure.row) for failure in fault.failures)
+    if slight >= max(_ENOUGH_TO_BLAME_ROUNDING, 0.9 * len(fault.failures)):
         return "Wrong rounding"
     return ""
 

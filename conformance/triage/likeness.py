@@ -5,29 +5,27 @@ from conformance.spec.dtypes import DTYPES
 from conformance.spec.reducers import REDUCERS
 from conformance.triage.causes import CAUSES
 from conformance.triage.fault import Failure
-from conformance.triage.symptoms import Gist, is_mean_one_off
+from conformance.triage.symptoms import Gist, is_slightly_off_mean
 from conformance.triage.trigger import Trigger
 
 # Many a fault shows only on such data, in some type or with some reducer.
 _ORDINARY_DATA = {"negative", "extreme", "subnormal", "infinity", "custom_init"}
 _ORDINARY_DATA |= {"quantized", "zero_point"}
-# Beside another need, each of these pairs is two sides of one thing.
-_OTHER_SIDE = {"negative_padding": "padding", "jvp": "vjp"}
 _TELLING = frozenset({*CAUSES, *DTYPES, *REDUCERS})
 
 
 def look(failure: Failure) -> tuple[Kind | None, bool]:
     """Finer than the manner. Two faults that meet on a case may still differ in this."""
-    return failure.symptom.kind, is_one_off(failure)
+    return failure.symptom.kind, is_slightly_off(failure)
 
 
-def is_one_off(failure: Failure) -> bool:
-    return is_mean_one_off(failure.case, failure.row)
+def is_slightly_off(failure: Failure) -> bool:
+    return is_slightly_off_mean(failure.case, failure.row)
 
 
 def is_rounding(small: Failure, trigger: Trigger) -> bool:
     needs = trigger.topics - _ORDINARY_DATA
-    return is_one_off(small) and needs <= {"type", "reducer", "mean", "window_size"}
+    return is_slightly_off(small) and needs <= {"type", "reducer", "mean", "window_size"}
 
 
 def traits(failure: Failure) -> set[object]:
@@ -38,8 +36,8 @@ def traits(failure: Failure) -> set[object]:
 def essentials(small: Failure, trigger: Trigger) -> set[str]:
     """The things that two failures must both need, to be one fault."""
     topics = trigger.topics - _ORDINARY_DATA - {"type", "reducer"}
-    if len(topics) > 1:
-        topics = {_OTHER_SIDE.get(topic, topic) for topic in topics}
+    if len(topics) > 1 and "negative_padding" in topics:  # the rest says that it is one attribute
+        topics = topics - {"negative_padding"} | {"padding"}
     # Many needs may not fit on one axis, or on one that is padded evenly.
     if len(topics) > 2 and small.case.layer.window.rank <= 2:
         topics -= {"uneven", "rank"}

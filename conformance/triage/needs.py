@@ -65,8 +65,8 @@ def feature_needs(trials: Trials, case: Case) -> list[Need]:
         return _passes_without(trials, case, lambda other: name not in other.features)
 
     names = [name for name in CAUSES if name in case.features and name not in numbers]
-    needs = [Need(name, name, _in_words(name, case)) for name in names if is_needed(name)]
-    if _needs_uneven_edges(trials, case, {need.topic for need in needs}):
+    needs = [Need(name, name, _in_words(name, case) if is_needed(name) else "") for name in names]
+    if _needs_uneven_edges(trials, case, {need.topic for need in needs if need.words}):
         clause = "uneven_padding or negative_padding"
         needs.append(Need("uneven", clause, "different amounts at the two ends"))
     return [*needs, *numbers.values()]
@@ -143,7 +143,7 @@ def type_and_reducer_needs(trials: Trials, case: Case, others: list[Need]) -> li
     needs = []
     if types := _failing(trials, dtype.name, other_types):
         needs.append(_one_of("type", _by_family(types), types))
-    is_settled = any(need.topic == "mean" for need in others)
+    is_settled = any(need.topic == "mean" and need.words for need in others)
     if not is_settled and (reducers := _failing(trials, layer.reducer_names[0], other_reducers)):
         needs.append(_one_of("reducer", reducers, reducers))
     return needs

@@ -8,6 +8,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from conformance.records.row import Row
+from conformance.runner.rows import kept_outputs
+from conformance.spec.derivative import Derivative
 from conformance.spec.form import Form
 from conformance.spec.layer import Layer
 from conformance.spec.operand import Operand
@@ -63,11 +66,35 @@ def payloads_alone(case: Case, _: Index) -> Candidates:
 
 
 def commoner_special_values(case: Case, _: Index) -> Candidates:
-    if not case.features & {"nan", "negative_zero"}:
-        return
-    first, *others = case.inputs()
-    if case.layer.input_types[0].dtype.inexact:
-        for is_odd in (np.isnan(first), first == 0):
-            for value in (-1, np.inf):
+    dtype = case.layer.input_types[0].dtype
+    if dtype.inexact and case.features & {"nan", "infinity", "negative_zero"}:
+        first, *others = case.inputs()
+        swamps_one = 4 / dtype.roundoff  # as an infinity does, in a sum
+        for is_odd in (~np.isfinite(first), first == 0):
+            for value in (-1, swamps_one, np.inf):
                 changed = np.where(is_odd, np.array(value, first.dtype), first)
                 yield replace(case, data=(changed, *others))
+
+
+def as_a_vjp(case: Case, index: Index) -> Candidates:
+    """The gradient of the one element of a jvp that is wrong."""
+    layer = case.layer
+    if layer.derivative == Derivative.JVP and len(layer.operands) == 1 and index is not None:
+        dtype, shape = layer.result_types[0]
+        cotangent = np.zeros(shape, dtype.numpy)
+        cotangent[tuple(index)] = 1
+        yield if_valid(
+            lambda: replace(
+                case, op=replace(layer, derivative=Derivative.VJP), direction=(cotangent,)
+            )
+        )
+
+
+def gives_the_same_tangent(jvp: Case, jvp_row: Row, vjp: Case, vjp_row: Row) -> bool:
+    """Whether both derivatives come from one and the same wrong Jacobian."""
+    gradients = kept_outputs(vjp_row, vjp)
+    if gradients is None or not vjp_row.failed:
+        return False
+    with np.errstate(all="ignore"):
+        tangent = np.vdot(gradients[0].astype(float), jvp.directions()[0].astype(float))
+    return bool(tangent == float(jvp_row.actual))

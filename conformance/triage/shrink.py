@@ -25,7 +25,7 @@ from conformance.triage import data_moves, moves, rewrites, surrounding_moves
 from conformance.triage.bench import Bench
 from conformance.triage.causes import CAUSES
 from conformance.triage.fault import Failure
-from conformance.triage.symptoms import Gist, Symptom, is_mean_one_off
+from conformance.triage.symptoms import Gist, Symptom, is_slightly_off_mean
 
 _COMMON_TYPES = ("float32", "int32")
 _ODDNESS = {"nan": 2, "negative_zero": 2, "infinity": 1}
@@ -51,6 +51,7 @@ STRUCTURAL_MOVES: tuple[moves.Move, ...] = (
 _REWRITES: tuple[moves.Move, ...] = (
     rewrites.in_the_accumulators_type,
     rewrites.payloads_alone,
+    rewrites.as_a_vjp,
     rewrites.taps_side_by_side,
     rewrites.right_answer_as_input,
 )
@@ -64,7 +65,7 @@ def size_of(case: Case) -> tuple[int, ...]:
     return (
         len(layer.operands),
         len(op_features(case.op) & CAUSES.keys()),
-        "accumulator" in op_features(case.op),
+        len(op_features(case.op) & {"accumulator", "jvp"}),  # each can be put in other terms
         len(layer.before.steps),
         len(layer.dynamic),
         layer.sharding.devices if layer.sharding else 0,
@@ -171,7 +172,9 @@ class Shrinker:
     def _same_fault(self, candidate: Case, row: Row) -> Symptom | None:
         """The candidate's symptom, if it is one of the same fault."""
         case, symptom = self._smallest.case, self._smallest.symptom
-        if is_mean_one_off(candidate, row) and not is_mean_one_off(case, self._smallest.row):
+        if is_slightly_off_mean(candidate, row) and not is_slightly_off_mean(
+            case, self._smallest.row
+        ):
             return None  # that may be wrong rounding, which every mean would show
         seen = self._bench.new_symptoms(candidate, row)
         gists = [*_uncovered(case, symptom, candidate), symptom.gist]
@@ -181,6 +184,9 @@ class Shrinker:
         lost_an_operand = len(candidate.data) < len(case.data) and before.index is not None
         if alike and not (lost_an_operand or _may_slide(case, candidate)):
             return alike[0]
+        if "jvp" in case.features and "vjp" in candidate.features:
+            is_same = rewrites.gives_the_same_tangent(case, before, candidate, row)
+            return next(iter(seen), None) if is_same else None
         if before.index is None or row.index is None or row.actual != before.actual:
             return None
         if "padding" in candidate.features - case.features and not _shows_the_fill(candidate, row):

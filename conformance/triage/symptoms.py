@@ -60,9 +60,10 @@ def symptoms(row: Row) -> list[Symptom]:
     return [Symptom(row.status, stage=row.stage, signal=row.signal, message=message)]
 
 
-def is_mean_one_off(case: Case, row: Row) -> bool:
-    """Whether the row's first wrong element is a mean of integers, and next to the right one."""
+def is_slightly_off_mean(case: Case, row: Row) -> bool:
+    """Whether the row's first wrong element is a mean of integers, and close to the right one."""
     layer = case.layer
     if not layer.mean or layer.operands[0].dtype.inexact or row.index is None:
         return False
-    return abs(int(row.actual) - int(row.expected)) == 1
+    right = int(row.expected)
+    return abs(int(row.actual) - right) <= max(1, abs(right) / 16)

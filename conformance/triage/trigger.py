@@ -9,7 +9,10 @@ from conformance.suite.case import Case
 
 
 class Need(NamedTuple):
-    """Something that a failing case has, and that a case much like it passed without."""
+    """Something that a failing case has, and that a case much like it passed without.
+
+    One without words could not be tried. It is not claimed, but it keeps the condition narrow.
+    """
 
     topic: str  # the feature or measure that it is about
     clause: str  # of a condition
@@ -27,7 +30,7 @@ class Trigger:
 
     @property
     def topics(self) -> set[str]:
-        return {need.topic for need in self.needs}
+        return {need.topic for need in self.needs if need.words}
 
     def holds(self, case: Case) -> bool:
         return self.condition.holds(case.op, case.features)
@@ -42,7 +45,7 @@ class Trigger:
         return Trigger(tuple(need for need in self.needs if Trigger((need,)).holds(case)))
 
     def __str__(self) -> str:
-        words = [need.words for need in self.needs]
+        words = [need.words for need in self.needs if need.words]
         if len(words) < 2:
             return "".join(words)
         return f"{', '.join(words[:-1])}, and {words[-1]}"
