@@ -13,7 +13,7 @@ from conformance.spec.dtypes import format_value
 from conformance.spec.judge import Oracle
 from conformance.spec.verdict import Status
 from conformance.suite.case import Case
-from conformance.triage.fault import Fault
+from conformance.triage.fault import Failure, Fault
 from conformance.triage.symptoms import is_slightly_off_mean
 
 _ENOUGH_TO_BLAME_ROUNDING = 3  # failures; one may be off by one by chance
@@ -30,8 +30,8 @@ def likely_cause(fault: Fault, lane: Lane) -> str:
         return "Part of the result is never written"
     if bits := _overflowing_bits(fault.case, row):
         return f"Sum overflows {bits} bits"
-    slight = sum(is_slightly_off_mean(failure.case, failure.row) for failure in fault.failures)
-    if slight >= max(_ENOUGH_TO_BLAME_ROUNDING, 0.9 * len(fault.failures)):
+    one_off = sum(map(_is_mean_one_off, fault.failures))
+    if one_off >= max(_ENOUGH_TO_BLAME_ROUNDING, 0.9 * len(fault.failures)):
         return "Wrong rounding"
     return ""
 
@@ -52,6 +52,11 @@ def _is_unwritten(case: Case, row: Row) -> bool:
     (filler,) = np.frombuffer(FILLER * dtype.numpy.itemsize, dtype.numpy)
     is_in_the_data = any((array == filler).any() for array in case.inputs())
     return dtype.family != "bool" and row.actual == format_value(filler) and not is_in_the_data
+
+
+def _is_mean_one_off(failure: Failure) -> bool:
+    row = failure.row
+    return is_slightly_off_mean(failure.case, row) and abs(int(row.actual) - int(row.expected)) == 1
 
 
 def _overflowing_bits(case: Case, row: Row) -> int | None:

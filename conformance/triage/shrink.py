@@ -172,14 +172,12 @@ class Shrinker:
     def _same_fault(self, candidate: Case, row: Row) -> Symptom | None:
         """The candidate's symptom, if it is one of the same fault."""
         case, symptom = self._smallest.case, self._smallest.symptom
-        if is_slightly_off_mean(candidate, row) and not is_slightly_off_mean(
-            case, self._smallest.row
-        ):
+        before = self._smallest.row
+        if is_slightly_off_mean(candidate, row) and not is_slightly_off_mean(case, before):
             return None  # that may be wrong rounding, which every mean would show
         seen = self._bench.new_symptoms(candidate, row)
         gists = [*_uncovered(case, symptom, candidate), symptom.gist]
         alike = [one for gist in gists for one in seen if one.gist == gist]
-        before = self._smallest.row
         # The operand that is left may have a fault of its own.
         lost_an_operand = len(candidate.data) < len(case.data) and before.index is not None
         if alike and not (lost_an_operand or _may_slide(case, candidate)):
@@ -202,7 +200,8 @@ def _shows_the_fill(case: Case, row: Row) -> bool:
     if case.layer.mean:
         return True
     elements = {format_value(value) for array in case.inputs() for value in array.flat}
-    return case.layer.window.size == 1 and row.actual not in elements
+    picks_one = case.layer.window.size == 1 or case.layer.reducer_names[0] in ("min", "max")
+    return picks_one and row.actual not in elements
 
 
 def _may_slide(case: Case, candidate: Case) -> bool:
