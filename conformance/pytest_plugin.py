@@ -99,6 +99,7 @@ class Runner:
         if item.key in self._rows:
             return self._rows.pop(item.key)
         (lane,) = (lane for lane in self._engine.lanes if lane.backend.target == item.target)
+        item.is_unstarted = lane.version is None
         if lane.failure:
             return f"{item.target} would not start: {lane.failure}"
         return lane.harness_errors[item.case.name]
@@ -130,6 +131,7 @@ class Summary:
         self._users_backends, self._strict = users_backends, strict
         self._tallies: dict[str, Tally] = defaultdict(Tally)
         self._gaps: dict[str, None] = {}
+        self._unstarted: dict[str, None] = {}
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(
@@ -138,6 +140,7 @@ class Summary:
         report = yield
         if isinstance(item, CaseItem) and report.when == "call" and item.result:
             vars(report)["conformance_result"] = encode(item.result)
+            vars(report)["conformance_unstarted"] = item.target if item.is_unstarted else ""
         return report
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -147,9 +150,12 @@ class Summary:
                 self._tallies[result.target].add(result)
             else:
                 self._gaps[result] = None
+        if target := vars(report).get("conformance_unstarted"):
+            self._unstarted[target] = None
 
     def _outcome(self) -> Outcome:
-        return decide(self._tallies, self._users_backends, list(self._gaps), self._strict)
+        gaps, unstarted = list(self._gaps), list(self._unstarted)
+        return decide(self._tallies, self._users_backends, gaps, self._strict, unstarted=unstarted)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         is_incomplete = self._outcome().exit_status == ExitStatus.INCOMPLETE
@@ -187,6 +193,7 @@ class CaseItem(pytest.Item):
         self.case, self.target, self.runner = case, target, runner
         self.key = self.path, case.name, target
         self.result: Row | str | None = None
+        self.is_unstarted = False  # its backend
         self.extra_keyword_matches.update(case.tags)
 
     def runtest(self) -> None:

@@ -129,7 +129,8 @@ def test_each_route_runs_what_its_format_can_express():
 
 
 def test_a_function_is_given_none_of_them():
-    table = conformance.run(None, kernel("plain"), tags=["gradients", "steps", "placement"])
+    with pytest.warns(UserWarning, match="took no case"):
+        table = conformance.run(None, kernel("plain"), tags=["gradients", "steps", "placement"])
     assert set(table.status) == {"unsupported"}
 
 

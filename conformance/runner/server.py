@@ -91,14 +91,15 @@ def _serve(requests: Requests, connection: Connection) -> None:
 
 
 def _become_worker(runtime: Any, channel: int, log: int) -> None:
-    status = 1
+    # It stays open to the end. Once it closes, the parent takes the worker for dead, and kills it.
+    connection, status = Connection(channel), 1
     try:
         os.setsid()
         die_with_parent()
         os.dup2(log, 1)
         os.dup2(log, 2)
         os.set_inheritable(channel, False)
-        _serve(Requests(runtime), Connection(channel))
+        _serve(Requests(runtime), connection)
     except SystemExit as stop:
         status = stop.code if isinstance(stop.code, int) else int(stop.code is not None)
         print(describe(stop), file=sys.stderr)
