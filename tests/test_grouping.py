@@ -6,6 +6,7 @@ from planted import PLANTED, bare, both, causes
 from unruly import faults_by_type, overlapping_faults
 
 from conformance.suite.describe import describe
+from conformance.triage.surrounding_moves import fewer_steps
 from conformance.triage.titles import trigger_in_words
 
 
@@ -59,6 +60,8 @@ def test_one_fault_gives_one_finding(name, smallest, needs):
         ("integersthroughfloat", "firstseenwins"),
         ("maxstartsatlowestfinite", "sumsinhalf"),
         ("roundscountup", "stridetimesdilation"),
+        ("demotesdoubles", "booladdisxor"),
+        ("maxstartsatzero", "logicaland"),
         ("truncates", "sums_in_16_bits"),
     ],
     ids="+".join,
@@ -95,3 +98,11 @@ def test_faults_of_other_types_and_reducers_stay_apart():
 def test_a_trigger_names_no_reducer_type_or_sign_that_is_not_needed():
     sample = case([-9, -9, -5], [2], "max", dtype="i32", window_dilations=[2])
     assert triggers(PLANTED["ignoreswindowdilation"], [sample]) == ["window dilation"]
+
+
+def test_a_convert_can_be_shrunk_away_from_data_that_is_written_out():
+    steps = [{"convert": "u32"}, {"pad": {"padding": [[1, 0]], "value": 2**32 - 1}}]
+    sample = case([True, False], [2], "min", dtype="bool", before=steps, padding=[[0, 1]])
+    for candidate in filter(None, fewer_steps(sample, None)):
+        (dtype, _), (array,) = candidate.layer.input_types[0], candidate.inputs()
+        assert array.dtype == dtype.numpy

@@ -141,10 +141,12 @@ def type_and_reducer_needs(trials: Trials, case: Case, others: list[Need]) -> li
     if layer.mean:
         other_reducers["add"] = replace(case, op=layer.without_mean)
     needs = []
-    if types := _failing(trials, dtype.name, other_types):
+    is_arithmetic = all(need.topic in DATA for need in others)
+    if types := _failing(trials, case, dtype.name, other_types, is_arithmetic):
         needs.append(_one_of("type", _by_family(types), types))
-    is_settled = any(need.topic == "mean" and need.words for need in others)
-    if not is_settled and (reducers := _failing(trials, layer.reducer_names[0], other_reducers)):
+    if any(need.topic == "mean" and need.words for need in others):
+        return needs
+    if reducers := _failing(trials, case, layer.reducer_names[0], other_reducers, is_arithmetic):
         needs.append(_one_of("reducer", reducers, reducers))
     return needs
 
@@ -153,15 +155,38 @@ def _one_of(topic: str, words: list[str], names: list[str]) -> Need:
     return Need(topic, " or ".join(words), "/".join(words), frozenset(names))
 
 
-def _failing(trials: Trials, original: str, variants: Mapping[str, Case | None]) -> list[str]:
+def _failing(
+    trials: Trials,
+    case: Case,
+    original: str,
+    variants: Mapping[str, Case | None],
+    is_arithmetic: bool,
+) -> list[str]:
     """The names of the variants that fail. None if no variant passes, as none is needed then."""
     outcomes = {
         name: name == original or _fails_with_some_init(trials, variant)
         for name, variant in variants.items()
     }
     # With two values only, bool hides many a fault that it has.
-    some_pass = any(fails is False for name, fails in outcomes.items() if name != "bool")
-    return [name for name, fails in outcomes.items() if fails] if some_pass else []
+    passing = [name for name, fails in outcomes.items() if fails is False and name != "bool"]
+    failing = [name for name, fails in outcomes.items() if fails]
+    # Each type and reducer has arithmetic of its own. If few fail, each may have its own fault.
+    if is_arithmetic and len(failing) <= len(passing):
+        wrong = _wrong_number(trials, case)
+        return [n for n in failing if n == original or _wrong_number(trials, variants[n]) == wrong]
+    return failing if passing else []
+
+
+def _wrong_number(trials: Trials, case: Case | None) -> str | None:
+    """Spelled alike in every type, with a type's limits as one. None if the case passes."""
+    assert case
+    row = trials.bench.row(case)
+    if not row.failed:
+        return None
+    if row.differences and row.differences[0].actual == "limit":
+        return "limit"
+    number = row.actual.removesuffix("+0.0j").removesuffix(".0")
+    return {"true": "1", "false": "0"}.get(number, number)
 
 
 def _fails_with_some_init(trials: Trials, case: Case | None) -> bool | None:

@@ -55,6 +55,17 @@ def taps_side_by_side(case: Case, _: Index) -> Candidates:
             yield if_valid(lambda: replace(case, op=layer.with_axes(plain), data=data))
 
 
+def holes_as_padding(case: Case, _: Index) -> Candidates:
+    """One element and the holes after it."""
+    layer = case.layer
+    if layer.window.rank == 1 and layer.window.has_holes and not layer.steps:
+        (axis,) = layer.window.axes
+        padded = [Axis(1, axis.window, high=max(1, axis.window - 1))]
+        for at in range(min(axis.size, 4)):
+            data = tuple(x[at : at + 1].copy() for x in case.inputs())
+            yield if_valid(lambda data: replace(case, op=layer.with_axes(padded), data=data), data)
+
+
 def payloads_alone(case: Case, _: Index) -> Candidates:
     """Among equal keys, argmax and argmin take the least payload."""
     layer = case.layer

@@ -28,6 +28,7 @@ from conformance.triage.fault import Failure
 from conformance.triage.symptoms import Gist, Symptom, is_slightly_off_mean
 
 _COMMON_TYPES = ("float32", "int32")
+_SAID_OTHERWISE = {"accumulator", "jvp", "base_dilation"}  # by a rewrite, which is then simpler
 _ODDNESS = {"nan": 2, "negative_zero": 2, "infinity": 1}
 STRUCTURAL_MOVES: tuple[moves.Move, ...] = (
     surrounding_moves.plainer_placement,
@@ -52,6 +53,7 @@ _REWRITES: tuple[moves.Move, ...] = (
     rewrites.in_the_accumulators_type,
     rewrites.payloads_alone,
     rewrites.as_a_vjp,
+    rewrites.holes_as_padding,
     rewrites.taps_side_by_side,
     rewrites.right_answer_as_input,
 )
@@ -65,7 +67,7 @@ def size_of(case: Case) -> tuple[int, ...]:
     return (
         len(layer.operands),
         len(op_features(case.op) & CAUSES.keys()),
-        len(op_features(case.op) & {"accumulator", "jvp"}),  # each can be put in other terms
+        len(op_features(case.op) & _SAID_OTHERWISE),
         len(layer.before.steps),
         len(layer.dynamic),
         layer.sharding.devices if layer.sharding else 0,
@@ -185,7 +187,8 @@ class Shrinker:
         if "jvp" in case.features and "vjp" in candidate.features:
             is_same = rewrites.gives_the_same_tangent(case, before, candidate, row)
             return next(iter(seen), None) if is_same else None
-        if before.index is None or row.index is None or row.actual != before.actual:
+        is_telling = before.index is not None or before.kind == Kind.DTYPE
+        if not is_telling or row.actual != before.actual:
             return None
         if "padding" in candidate.features - case.features and not _shows_the_fill(candidate, row):
             return None

@@ -8,6 +8,7 @@ import numpy as np
 from conformance.spec.before import Before
 from conformance.spec.derivative import Derivative
 from conformance.spec.steps import Step
+from conformance.spec.window import Axis
 from conformance.suite.case import Case
 from conformance.triage.moves import Candidates, Index, if_valid, smaller
 
@@ -56,7 +57,18 @@ def _with_first_steps_done(case: Case, count: int) -> Case:
 
 
 def _with_steps(case: Case, steps: Sequence[Step]) -> Case:
-    return replace(case, op=case.layer.with_before(case.layer.before.with_steps(steps)))
+    layer = case.layer.with_before(case.layer.before.with_steps(steps))
+    types = zip(case.data, layer.input_types, strict=True)  # they change if a convert goes
+    data = (x if isinstance(x, str) else x.astype(dtype.numpy) for x, (dtype, _) in types)
+    return replace(case, op=layer, data=tuple(data))
+
+
+def _with_first_steps_alone(case: Case, count: int) -> Case:
+    """The window then passes their result through."""
+    before = case.layer.before.with_steps(case.layer.before.steps[:count])
+    if len(before.converts) < len(case.layer.before.converts):
+        raise ValueError("the input's type would change")
+    return replace(case, op=case.layer.with_before(before, map(Axis, before.shapes[-1])))
 
 
 def _with_only_converts(case: Case) -> Case:
@@ -73,6 +85,8 @@ def fewer_steps(case: Case, _: Index) -> Candidates:
         yield if_valid(_with_first_steps_done, case, count)
     for at in range(len(steps)):
         yield if_valid(_with_steps, case, [*steps[:at], *steps[at + 1 :]])
+    for count in range(1, len(steps)):
+        yield if_valid(_with_first_steps_alone, case, count)
     if case.layer.before.converts:
         yield if_valid(_with_only_converts, case)
 
