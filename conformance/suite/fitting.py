@@ -113,9 +113,11 @@ def _cases(rng: Random, layer: Layer, prefix: str, where: Condition) -> list[Cas
 
 def _shifted(axis: Axis) -> Axis:
     """With one element of its padding at the other end, which keeps the result's shape."""
-    if axis.high > max(0, axis.low):
-        return axis._replace(low=axis.low + 1, high=axis.high - 1)
-    return axis._replace(low=axis.low - 1, high=axis.high + 1) if axis.low > 0 else axis
+    for step in (1, -1):
+        low, high = axis.low + step, axis.high - step
+        if min(low, high) >= 0 and max(low, high) < axis.window:  # as every framework's pools ask
+            return axis._replace(low=low, high=high)
+    return axis
 
 
 _Kind = tuple[Arithmetic, str]  # with a layout
