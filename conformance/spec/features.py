@@ -51,6 +51,11 @@ def _init_is_beyond_double(operand: Operand) -> bool:
     return operand.dtype.family == "integer" and int(operand.init) != float(operand.init)
 
 
+def _init_wraps(operand: Operand) -> bool:
+    lowest, highest = operand.accumulator.range
+    return operand.dtype.family == "integer" and not lowest <= int(operand.init) <= highest
+
+
 def _has_dynamic_shape(op: WrittenOp) -> bool:
     shapes = [value.shape for types in op.written.values() for value in types]
     return any(shape is None or None in shape for shape in shapes)
@@ -87,6 +92,7 @@ _RARE_FORM: dict[str, Callable[[Op], bool]] = {
     "wide_unsigned_body": _some_accumulator("uint16", "uint32", "uint64"),
     "zero_init": _some_operand(lambda operand: operand.init_array == 0),
     "init_beyond_double": _some_operand(_init_is_beyond_double),
+    "init_wraps": _some_operand(_init_wraps),
 }
 _WRITTEN: dict[str, Callable[[WrittenOp], bool]] = {
     "signature": lambda op: bool(op.written),

@@ -88,11 +88,6 @@ def _has_equal_inits(layer: Layer) -> bool:
     return len({operand.init_array.tobytes() for operand in layer.operands}) < len(layer.operands)
 
 
-def _has_negative_unsigned_init(layer: Layer) -> bool:
-    operands = (x for x in layer.operands if x.accumulator.numpy.kind == "u")
-    return any(x.dtype.family == "integer" and x.init_array < 0 for x in operands)
-
-
 def _repeats_step(key: str, layer: Layer) -> bool:
     return sum(step.key == key for step in layer.steps) > 1
 
@@ -136,7 +131,6 @@ PLACEMENT: dict[str, Test] = {
 # For limits and rules.
 _RARE_OPERANDS: dict[str, Test] = {
     "equal_inits": _has_equal_inits,
-    "negative_unsigned_init": _has_negative_unsigned_init,
 }
 RARE_LAYER: dict[str, Test] = {
     **_RARE_OPERANDS,

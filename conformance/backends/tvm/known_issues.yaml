@@ -50,8 +50,8 @@ issues:
     class: refusal
     owner: apache/tvm
     backend: tvm
-    when: negative_unsigned_init, not init_argument
-    symptom: {status: error, stage: compile, message: "RuntimeError: Python integer"}
+    when: init_wraps, not init_argument
+    symptom: {status: error, stage: compile, message: ["RuntimeError: Python integer", Python int too large]}
     reason: Relax's astype fails on an integer constant that the new type cannot hold, though it wraps any other value.
     example: {data: [1], dtype: i8, accumulator: u32, reducer: max, window_dimensions: [1]}
 
