@@ -211,3 +211,11 @@ def test_shrinking_keeps_what_a_fault_needs():
         "padding": [[-1, 0]],
         "derivative": "vjp",
     }
+
+
+def test_the_gradient_of_a_half_broadcast_meets_the_tflite_kernels_limit():
+    steps = [{"broadcast": {"shape": [3], "dimensions": [0]}}, {"convert": "f32"}]
+    sample = case([1], [2], dtype="f16", before=steps, derivative="vjp")
+    table = conformance.run([sample], ["jax", "tflite", "tflite-stablehlo"]).set_index("backend")
+    assert table.status.drop("jax").tolist() == ["unsupported"] * 2
+    assert set(table.detail.drop("jax")) == {"the kernel has no such element type"}

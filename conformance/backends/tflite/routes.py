@@ -19,6 +19,8 @@ _OTHER_OPS_REFUSE = {
     "not supported by Pad": "PADV2 has no such element type",
     "is unsupported by op Cast": "CAST has no such element type",
     "is not supported by reverse": "REVERSE_V2 has no such element type",
+    # The gradient of a broadcast is a further window, in the type that the input has there.
+    "kernel data type (TfliteType: 10 a.k.a FLOAT16)": "the kernel has no such element type",
 }
 
 _BUILTIN = Route(
