@@ -9,8 +9,9 @@ from conformance.generators import jax_source, tflite_model, tflite_pool
 
 # TensorFlow 2.22 fails to import with NumPy 2.6.
 _TENSORFLOW = Installation("tensorflow", companions=("numpy<2.6",))
+_NO_SUCH_TYPE = "the kernel has no such element type"
 _KERNEL_LIMITS = {
-    "half_body or wide_unsigned_body or complex": "the kernel has no such element type",
+    "half_body or wide_unsigned_body or complex": _NO_SUCH_TYPE,
     "rank < 1 or rank > 6": "the kernel takes rank 1 to 6",
 }
 # The ops around the window.
@@ -20,7 +21,7 @@ _OTHER_OPS_REFUSE = {
     "is unsupported by op Cast": "CAST has no such element type",
     "is not supported by reverse": "REVERSE_V2 has no such element type",
     # The gradient of a broadcast is a further window, in the type that the input has there.
-    "kernel data type (TfliteType: 10 a.k.a FLOAT16)": "the kernel has no such element type",
+    "kernel data type (TfliteType: 10 a.k.a FLOAT16)": _NO_SUCH_TYPE,
 }
 
 _BUILTIN = Route(
@@ -79,7 +80,7 @@ CONVERTER = Route(
         "op operand #0 must be tensor of 32-bit float": "TFLite's op has no such element type",
         "not part of the vhlo support yet": "the converter says that it lacks one of the ops",
         "that was explicitly marked illegal": "TFLite lacks this reducer for this type",
-        "unsupported kernel data type": "the kernel has no such element type",
+        "unsupported kernel data type": _NO_SUCH_TYPE,
         "Only one kernel is allowed within": "the kernel takes a body of one op",
         "!= kNumInputTensors": "the kernel takes one operand",
         "<= kMaxReduceWindowRank": "the kernel takes rank 1 to 6",
