@@ -114,7 +114,7 @@ DATA: dict[str, Callable[[Array, DType], Array]] = _INTEGER_DATA | {
     "negative_zero": lambda x, _: (x == 0) & np.signbit(x),
     "subnormal": lambda x, dtype: (x != 0) & (np.abs(x) < float(dtype.limits.tiny)),
 }
-DATA_WORDS = frozenset({*DATA, "tied_real_parts"})
+DATA_WORDS = frozenset({*DATA, "tied_real_parts", "tied_keys"})
 _DATA_BY_FAMILY = {"bool": {}, "integer": _INTEGER_DATA, "float": DATA, "complex": DATA}
 MEASURES: dict[str, Callable[[Layer], int]] = {
     "rank": lambda layer: layer.window.rank,
@@ -195,8 +195,14 @@ def data_features(layer: Layer, inputs: Sequence[Array], directions: Sequence[Ar
         if operand.has_custom_init:
             reals += parts(operand.init_array)
         found.update(_values_hold(reals, dtype))
-        if dtype.family == "complex":
-            real_parts = np.append(array.real, operand.init_array.real)
-            if np.unique(real_parts).size < real_parts.size:
-                found.add("tied_real_parts")
+        is_ordered = operand.reducer.name in ("min", "max")
+        if dtype.family == "complex" and is_ordered and _has_ties(array, operand):
+            found.add("tied_real_parts")
+        if layer.joint and not operand.is_payload and _has_ties(array, operand):
+            found.add("tied_keys")
     return found
+
+
+def _has_ties(array: Array, operand: Operand) -> bool:
+    real_parts = np.append(array.real, operand.init_array.real)
+    return np.unique(real_parts).size < real_parts.size

@@ -34,6 +34,8 @@ CAUSES = {
     "negative_padding": "negative padding",
     "base_dilation": "base dilation",
     "window_dilation": "window dilation",
+    "tied_keys": "equal keys",
+    "tied_real_parts": "equal real parts",
     "nan": "NaN",
     "negative_zero": "negative zero",
     "infinity": "an infinity",

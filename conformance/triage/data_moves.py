@@ -7,7 +7,7 @@ import numpy as np
 
 from conformance.spec.derivative import Derivative
 from conformance.spec.dtypes import Array, DType, format_value
-from conformance.spec.features import DATA
+from conformance.spec.features import DATA_WORDS
 from conformance.spec.folding import sources
 from conformance.suite.case import Case
 from conformance.suite.values import as_filled, exceptions_to
@@ -33,7 +33,13 @@ def simplicity_of_data(case: Case) -> tuple[int, ...]:
         ]
     names = [source if isinstance(source, str) else "" for source in case.direction_sources]
     directions = [sum(name != plain for name in names) for plain in _PLAIN_DIRECTIONS]
-    return len(case.features & DATA.keys()), *directions, *data
+    return len(case.features & DATA_WORDS), *directions, *data
+
+
+def refilled(case: Case, pattern: str) -> Case:
+    """A joint reducer gets small payloads, since large ones may meet a fault of their own."""
+    data = (pattern, "count") if case.layer.joint else (pattern,) * len(case.data)
+    return replace(case, data=data)
 
 
 def plainer_data(case: Case, _: Index) -> Candidates:

@@ -14,6 +14,7 @@ from conformance.spec.verdict import Status
 from conformance.suite.case import Case
 from conformance.triage.bench import Bench
 from conformance.triage.company import SequenceBench, last_row, shortest_sequence
+from conformance.triage.controls import without_needs
 from conformance.triage.fault import Failure, Fault
 from conformance.triage.moves import if_valid, retyped
 from conformance.triage.needs import feature_needs, type_and_reducer_needs
@@ -63,6 +64,16 @@ class Diagnosis:
 
     def roughly_shrunk(self, failure: Failure) -> Failure:
         return Shrinker(self.bench, failure, self.deadline).shrink_op()
+
+    def failing_control(self, failure: Failure, triggers: Sequence[Trigger]) -> Failure | None:
+        """The case without what the triggers name, if it still fails in the same manner."""
+        control = without_needs(failure.case, triggers)
+        if control is None or self.bench.lane.backend.limit_on(control.op):
+            return None
+        row = self.bench.row(control)
+        symptoms = self.bench.new_symptoms(control, row)
+        alike = (seen for seen in symptoms if seen.manner == failure.symptom.manner)
+        return next((Failure(control, row, seen) for seen in alike), None)
 
     def trigger(self, small: Failure) -> Trigger:
         if time.monotonic() > self.deadline:  # the case may not be fully shrunk

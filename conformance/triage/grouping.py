@@ -16,6 +16,7 @@ shrunk failures had, or meets another fault's trigger too.
 
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -42,6 +43,7 @@ from conformance.triage.trigger import Need, Trigger
 
 _MOST_UNSTEADY = 8  # a backend that fails in a new way each time still gets few findings
 _TIES_SETTLED = 100  # failures that are shrunk only because they meet the triggers of two faults
+_CONTROLS_RUN = 500  # failures that are run again without what their fault needs
 _SEQUENCES_SOUGHT = 4  # for one fault
 
 
@@ -82,7 +84,8 @@ class _Grouper:
     def __init__(self, diagnosis: Diagnosis) -> None:
         self._diagnosis = diagnosis
         self.groups: list[_Group] = []
-        self._ties_settled = 0
+        self._ties_settled = self._controls_run = 0
+        self._cures: dict[tuple[Trigger, ...], bool] = {}
         self.shrunk: dict[Failure, Failure] = {}  # as far as there was time
 
     def likeliest(self, failure: Failure) -> _Group | None:
@@ -102,15 +105,42 @@ class _Grouper:
             return True
         return not others and not traits(failure) <= first.tried
 
-    def place(self, failure: Failure) -> None:
-        group = self._by_rough_shrinking(failure) or self._by_diagnosis(failure)
+    def failing_control(self, failure: Failure) -> Failure | None:
+        """The failure without what its likeliest fault needs, if it then fails all the same."""
+        group = self.likeliest(failure)
+        if not group or group.fault.shows != Shows.ALONE or failure.case.invalid:
+            return None
+        triggers = tuple(group.fault.triggers)
+        if self._controls_run >= _CONTROLS_RUN or not self._is_cured(group.first, triggers):
+            return None
+        self._controls_run += 1
+        return self._diagnosis.failing_control(failure, triggers)
+
+    def start_for_doubt(self, failure: Failure) -> Failure | None:
+        """A control is the better start, as the failure itself could slide to the known fault."""
+        return self.failing_control(failure) or failure if self.is_in_doubt(failure) else None
+
+    def _is_cured(self, small: Failure, triggers: tuple[Trigger, ...]) -> bool:
+        if triggers not in self._cures:
+            self._cures[triggers] = not self._diagnosis.failing_control(small, triggers)
+        return self._cures[triggers]
+
+    def place(self, failure: Failure, start: Failure) -> None:
+        """`start` is what is shrunk: the failure, or its control."""
+        group = self._fault_of(start)
         if group.fault.triggers and not group.is_met_by(failure.case):
             group = self._with_trigger_for(failure, group)
         group.tried |= traits(failure)
         group.fault.failures.append(failure)
 
+    def _fault_of(self, failure: Failure) -> _Group:
+        return self._by_rough_shrinking(failure) or self._by_diagnosis(failure)
+
     def _with_trigger_for(self, failure: Failure, group: _Group) -> _Group:
-        """It got to the fault only by changing, as when a hole becomes padding."""
+        """It got to the fault only by changing, as when a hole becomes padding.
+
+        That may have been chance. So it is shrunk as it is, and must then get there once more.
+        """
         lacking = CAUSES.keys() - failure.case.features
 
         def has_changed(case: Case) -> bool:
@@ -119,9 +149,12 @@ class _Grouper:
         small = self._diagnosis.shrunk(failure, avoided=has_changed)
         trigger = self._diagnosis.trigger(small).as_far_as_met_by(failure.case)
         if is_rounding(small, trigger) and not is_slightly_off(group.first):  # it slid there
-            group = self._new_group(small)
-        group.add_trigger(trigger, small)
-        return group
+            home = self._new_group(small)
+        else:
+            home = self._fault_of(small)
+        if not home.is_met_by(failure.case):
+            home.add_trigger(trigger, small)
+        return home
 
     def _new_group(self, small: Failure, shows: Shows = Shows.ALONE) -> _Group:
         self.groups.append(_Group(Fault(small.case, small.row, shows=shows), small))
@@ -180,15 +213,20 @@ def _simplest_first(failure: Failure) -> tuple[object, ...]:
 def group(diagnosis: Diagnosis, failures: list[Failure]) -> list[Fault]:
     grouper = _Grouper(diagnosis)
     pending = dict.fromkeys(sorted(failures, key=_simplest_first))
+
+    def place_each(start_for: Callable[[Failure], Failure | None]) -> None:
+        for failure in list(pending):
+            if time.monotonic() > diagnosis.deadline:
+                raise OutOfTimeError
+            if start := start_for(failure):
+                grouper.place(failure, start)
+                del pending[failure]
+
+    # Failures that no fault accounts for come before the doubts about those that one does.
     with suppress(OutOfTimeError):
-        # Failures that no fault accounts for come before the doubts about those that one does.
-        for is_doubting in (False, True):
-            for failure in list(pending):
-                if not grouper.likeliest(failure) or (is_doubting and grouper.is_in_doubt(failure)):
-                    if time.monotonic() > diagnosis.deadline:
-                        raise OutOfTimeError
-                    grouper.place(failure)
-                    del pending[failure]
+        place_each(lambda failure: None if grouper.likeliest(failure) else failure)
+        place_each(grouper.start_for_doubt)
+        place_each(grouper.failing_control)
 
     left: dict[tuple[Status, Kind | None, str], list[Failure]] = defaultdict(list)
     for failure in pending:

@@ -10,7 +10,8 @@ from conformance.triage.trigger import Trigger
 
 # Many a fault shows only on such data, in some type or with some reducer.
 _ORDINARY_DATA = {"negative", "extreme", "subnormal", "infinity", "custom_init"}
-_ORDINARY_DATA |= {"quantized", "zero_point"}
+_TIES = {"tied_keys", "tied_real_parts"}
+_ORDINARY_DATA |= {"quantized", "zero_point", *_TIES}
 _TELLING = frozenset({*CAUSES, *DTYPES, *REDUCERS})
 
 
@@ -45,6 +46,8 @@ def essentials(small: Failure, trigger: Trigger) -> set[str]:
         return {"rounding"}
     if not topics and small.symptom.kind in (Kind.INIT, Kind.INFINITY):
         return {str(small.symptom.kind)}
+    if topics <= {"several_operands"}:
+        return topics | trigger.topics & _TIES
     return topics
 
 
@@ -57,5 +60,5 @@ def manner_of(small: Failure) -> Gist:
 
 def form(small: Failure) -> object:
     """Shrunk failures of one form need no trials to be compared."""
-    causes = small.case.features & CAUSES.keys() - _ORDINARY_DATA
+    causes = small.case.features & CAUSES.keys() - (_ORDINARY_DATA - _TIES)
     return small.case.layer.window, frozenset(causes), small.symptom.manner, look(small)

@@ -20,7 +20,7 @@ from conformance.spec.operand import Operand, promotable
 from conformance.spec.padding_as import PaddingAs
 from conformance.spec.quantization import QUANTIZED_TYPES, Quantization
 from conformance.spec.reducers import REDUCERS, Reducer
-from conformance.spec.steps import renumbered
+from conformance.spec.steps import Pad, Step, renumbered
 from conformance.spec.window import OPTIONAL_ATTRIBUTES, Axis
 from conformance.spec.written_op import WrittenOp
 from conformance.suite.case import Case
@@ -126,8 +126,16 @@ def retyped(case: Case, dtype: DType, reducer: Reducer) -> Case:
         others = [replace(operand, init=operand.identity) for operand in others]
     first_input, *other_inputs = case.inputs()
     data = first_input if dtype == old.dtype else cast(first_input), *other_inputs
-    layer = replace(layer.with_operands([first, *others]), quantization=quantization)
+    steps = tuple(_for_operand(step, old, first) for step in layer.steps)
+    layer = replace(layer, operands=(first, *others), quantization=quantization, steps=steps)
     return replace(case, op=layer, data=data)
+
+
+def _for_operand(step: Step, old: Operand, new: Operand) -> Step:
+    """A pad with init stays one, since only that can be folded into the window."""
+    if isinstance(step, Pad) and step.value == old.init:
+        return replace(step, value=new.init)
+    return step
 
 
 def averaged(case: Case) -> Case:
@@ -234,22 +242,27 @@ def fewer_axes(case: Case, _: Index) -> Candidates:
             yield if_valid(_without_axis, case, at, position)
 
 
+def with_fill_as_data(case: Case) -> Case | None:
+    """The same windows, with padding and holes written into the data."""
+    layer, axes = case.layer, case.layer.window.axes
+    if min((axis.padded for axis in axes), default=0) <= 0 or layer.steps:
+        return None
+    dense = [Axis(a.padded, a.window, a.stride, 1, a.window_dilation) for a in axes]
+    pairs = zip(case.inputs(), layer.operands, strict=True)
+    zero = np.array(layer.zero_point)
+    data = tuple(
+        pad(layer.window, array, zero if layer.mean else x.init_array) for array, x in pairs
+    )
+    return if_valid(lambda: replace(case, op=layer.with_axes(dense), data=data))
+
+
 def plainer_attributes(case: Case, _: Index) -> Candidates:
-    layer, defaults = case.layer, Axis._field_defaults
-    axes = layer.window.axes
+    axes, defaults = case.layer.window.axes, Axis._field_defaults
     groups = (("stride",), ("base_dilation",), ("window_dilation",), ("low", "high"), ("window",))
     for fields in groups:
         reset = {field: defaults[field] for field in fields}
         yield _with_axes(case, [axis._replace(**reset) for axis in axes])
-    if min((axis.padded for axis in axes), default=0) > 0 and not layer.steps:
-        # The same windows, with padding and holes written into the data.
-        dense = [Axis(a.padded, a.window, a.stride, 1, a.window_dilation) for a in axes]
-        pairs = zip(case.inputs(), layer.operands, strict=True)
-        zero = np.array(layer.zero_point)
-        data = tuple(
-            pad(layer.window, array, zero if layer.mean else x.init_array) for array, x in pairs
-        )
-        yield if_valid(lambda: replace(case, op=layer.with_axes(dense), data=data))
+    yield with_fill_as_data(case)
     for at, axis in enumerate(axes):
         yield _with_axis(case, at, Axis(axis.size))
         for field, default in defaults.items():
@@ -269,6 +282,17 @@ def shorter_axes(case: Case, _: Index) -> Candidates:
             for variant in variants:
                 yield _with_axis(case, at, variant)
                 yield _with_axis(case, at, variant, start=cut)
+
+
+def with_the_same_slack(case: Case, _: Index) -> Candidates:
+    """A smaller window that falls short of the input's end, or passes it, by as much as before."""
+    for at, axis in enumerate(case.layer.window.axes):
+        for field in ("window_dilation", "window"):
+            for value in smaller(getattr(axis, field), 1):
+                narrower = axis._replace(**{field: value})
+                size = axis.size - (axis.span - narrower.span) // axis.base_dilation
+                if size > 0:
+                    yield _with_axis(case, at, narrower._replace(size=size))
 
 
 def shorter_by_a_period(case: Case, _: Index) -> Candidates:
@@ -343,7 +367,10 @@ def tiny_geometries(case: Case, _: Index) -> Candidates:
         steps = axis.stride, axis.base_dilation, axis.window_dilation
         small_steps = [(1, 2, 3) if step > 1 else (1,) for step in steps]
         small_edges = [(0, edge // abs(edge)) if edge else (0,) for edge in (axis.low, axis.high)]
-        sizes = (2, 4, 8) if case.layer.sharding else (1, 2, 3, 4)
+        sizes = (1, 2, 3, 4)
+        if sharding := case.layer.sharding:
+            case = replace(case, op=replace(case.layer, sharding=replace(sharding, devices=2)))
+            sizes = (2, 4, 6, 8)
         for numbers in product(sizes, (1, 2, 3), *small_steps, *small_edges):
             yield resized(case, [Axis(*numbers)])
 

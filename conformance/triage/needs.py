@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from conformance.spec.differences import Kind
 from conformance.spec.dtypes import DTYPES
-from conformance.spec.features import DATA, MEASURES
+from conformance.spec.features import DATA_WORDS, MEASURES
 from conformance.spec.mean import can_average
 from conformance.spec.reducers import REDUCERS
 from conformance.spec.window import Axis
@@ -60,7 +60,7 @@ def feature_needs(trials: Trials, case: Case) -> list[Need]:
     numbers = {name: need for name, need in found.items() if need}
 
     def is_needed(name: str) -> bool:
-        if name in DATA:  # shrinking has run the same op on data without it
+        if name in DATA_WORDS:  # shrinking has run the same op on data without it
             return True
         return _passes_without(trials, case, lambda other: name not in other.features)
 
@@ -141,7 +141,7 @@ def type_and_reducer_needs(trials: Trials, case: Case, others: list[Need]) -> li
     if layer.mean:
         other_reducers["add"] = replace(case, op=layer.without_mean)
     needs = []
-    is_arithmetic = all(need.topic in DATA for need in others)
+    is_arithmetic = all(need.topic in DATA_WORDS for need in others)
     if types := _failing(trials, case, dtype.name, other_types, is_arithmetic):
         needs.append(_one_of("type", _by_family(types), types))
     if any(need.topic == "mean" and need.words for need in others):

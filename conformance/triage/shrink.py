@@ -11,7 +11,6 @@
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 
 from conformance.records.row import Row
 from conformance.spec.differences import Kind
@@ -40,6 +39,7 @@ STRUCTURAL_MOVES: tuple[moves.Move, ...] = (
     moves.fewer_axes,
     moves.plainer_attributes,
     moves.shorter_axes,
+    moves.with_the_same_slack,
     surrounding_moves.shorter_input,
     surrounding_moves.simpler_steps,
     moves.smaller_pool,
@@ -100,6 +100,7 @@ class Shrinker:
         self._first = self._smallest = failure
         self._simplicity = simplicity(failure.case)
         self._tried: set[tuple[str, Form]] = set()
+        self._other_failures: dict[tuple[str, Form], Row] = {}
 
     def shrink_op(self) -> Failure:
         """Much quicker than `shrink`, as it keeps to the data that the case has."""
@@ -124,15 +125,14 @@ class Shrinker:
     def _refilled(self, move: moves.Move) -> moves.Move:
         first = self._first.case.data[0]
         own = [first] if isinstance(first, str) else []
-        is_integer = self._first.case.layer.operands[0].dtype.family == "integer"
+        is_integer = self._first.case.layer.input_types[0].dtype.family == "integer"
         varied = "full_range" if is_integer else "random"
         patterns = dict.fromkeys(["count", "negative", varied, *own])
 
         def refill(case: Case, index: moves.Index) -> moves.Candidates:
             for candidate in move(case, index):
                 if candidate and size_of(candidate) < size_of(case):
-                    count = len(candidate.data)
-                    yield from (replace(candidate, data=(name,) * count) for name in patterns)
+                    yield from (data_moves.refilled(candidate, name) for name in patterns)
 
         return refill
 
@@ -166,9 +166,12 @@ class Shrinker:
         rank = simplicity(candidate)
         if rank >= self._simplicity or self._avoided(candidate):
             return False
-        row = self._bench.row(candidate)
+        row = self._other_failures.get(key) or self._bench.row(candidate)
         if symptom := self._same_fault(candidate, row):
             self._smallest, self._simplicity = Failure(candidate, row, symptom), rank
+        elif row.failed:  # from a later case, the same step may be no slide
+            self._tried.remove(key)
+            self._other_failures[key] = row
         return symptom is not None
 
     def _same_fault(self, candidate: Case, row: Row) -> Symptom | None:
@@ -182,7 +185,8 @@ class Shrinker:
         alike = [one for gist in gists for one in seen if one.gist == gist]
         # The operand that is left may have a fault of its own.
         lost_an_operand = len(candidate.data) < len(case.data) and before.index is not None
-        if alike and not (lost_an_operand or _may_slide(case, candidate)):
+        met_a_limit = row.kind == Kind.INFINITY != before.kind
+        if alike and not (lost_an_operand or met_a_limit or _may_slide(case, candidate)):
             return alike[0]
         if "jvp" in case.features and "vjp" in candidate.features:
             is_same = rewrites.gives_the_same_tangent(case, before, candidate, row)
@@ -211,7 +215,9 @@ def _may_slide(case: Case, candidate: Case) -> bool:
     added = (candidate.features - case.features) & CAUSES.keys() - {"negative", "extreme"}
     if "vjp" in case.features:  # the window of a sum's gradient has any of these
         added -= {"padding", "negative_padding", "stride", "base_dilation"}
-    types = {dtype for dtype, _ in (*case.layer.input_types, *case.layer.result_types)}
+    layer = case.layer
+    types = {dtype for dtype, _ in (*layer.input_types, *layer.result_types)}
+    types.add(layer.operands[0].dtype)  # which a convert makes another
     return bool(added) or candidate.layer.operands[0].dtype not in types
 
 

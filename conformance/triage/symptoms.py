@@ -39,8 +39,16 @@ class Symptom(NamedTuple):
 
     @property
     def manner(self) -> Gist:
-        """The gist, but for this: misread geometry gives wrong values, or else a wrong shape."""
-        return self.gist._replace(kind=Kind.VALUE) if self.kind == Kind.SHAPE else self.gist
+        """The gist, with two changes.
+
+        Misread geometry gives wrong values or else a wrong shape, so those are one manner. A limit
+        in place of an infinity hardly comes by chance, so that is a manner of its own.
+        """
+        if self.kind == Kind.SHAPE:
+            return self.gist._replace(kind=Kind.VALUE)
+        if self.kind == Kind.INFINITY:
+            return self.gist._replace(kind=Kind.INFINITY)
+        return self.gist
 
 
 def gist_of(message: str) -> str:
