@@ -73,7 +73,7 @@ class Diagnosis:
         row = self.bench.row(control)
         symptoms = self.bench.new_symptoms(control, row)
         alike = (seen for seen in symptoms if seen.manner == failure.symptom.manner)
-        return next((Failure(control, row, seen) for seen in alike), None)
+        return next((Failure(control, row, seen, is_control=True) for seen in alike), None)
 
     def trigger(self, small: Failure) -> Trigger:
         if time.monotonic() > self.deadline:  # the case may not be fully shrunk

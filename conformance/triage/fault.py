@@ -15,6 +15,7 @@ class Failure:
     case: Case
     row: Row
     symptom: Symptom  # the first that no known issue covers
+    is_control: bool = False  # another failure, without what a fault needs
 
 
 @dataclass(eq=False)

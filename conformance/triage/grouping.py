@@ -29,12 +29,11 @@ from conformance.triage.causes import CAUSES
 from conformance.triage.diagnosis import Diagnosis
 from conformance.triage.fault import Failure, Fault
 from conformance.triage.likeness import (
-    essentials,
+    are_one_fault,
     form,
     is_rounding,
     is_slightly_off,
     look,
-    manner_of,
     traits,
 )
 from conformance.triage.shrink import size_of
@@ -72,12 +71,8 @@ class _Group:
         return any(trigger.holds(case) for trigger in self.fault.triggers)
 
     def is_the_fault_of(self, small: Failure, trigger: Trigger) -> bool:
-        return any(
-            manner_of(small) == manner_of(example)
-            and essentials(small, trigger) == essentials(example, its_trigger)
-            and trigger.shares_a_type_and_reducer(its_trigger)
-            for its_trigger, example in self.examples.items()
-        )
+        examples = self.examples.items()
+        return any(are_one_fault(small, trigger, example, its) for its, example in examples)
 
 
 class _Grouper:

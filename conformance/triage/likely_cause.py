@@ -13,8 +13,9 @@ from conformance.spec.dtypes import format_value
 from conformance.spec.judge import Oracle
 from conformance.spec.verdict import Status
 from conformance.suite.case import Case
-from conformance.triage.fault import Failure, Fault
-from conformance.triage.symptoms import is_slightly_off_mean
+from conformance.triage.fault import Fault
+from conformance.triage.likeness import is_narrowed
+from conformance.triage.symptoms import is_one_off_mean
 
 _ENOUGH_TO_BLAME_ROUNDING = 3  # failures; one may be off by one by chance
 
@@ -30,7 +31,9 @@ def likely_cause(fault: Fault, lane: Lane) -> str:
         return "Part of the result is never written"
     if bits := _overflowing_bits(fault.case, row):
         return f"Sum overflows {bits} bits"
-    one_off = sum(map(_is_mean_one_off, fault.failures))
+    if is_narrowed(fault.case, row, fault.triggers[0]):
+        return "Result is no wider than the input's type"
+    one_off = sum(is_one_off_mean(failure.case, failure.row) for failure in fault.failures)
     if one_off >= max(_ENOUGH_TO_BLAME_ROUNDING, 0.9 * len(fault.failures)):
         return "Wrong rounding"
     return ""
@@ -52,11 +55,6 @@ def _is_unwritten(case: Case, row: Row) -> bool:
     (filler,) = np.frombuffer(FILLER * dtype.numpy.itemsize, dtype.numpy)
     is_in_the_data = any((array == filler).any() for array in case.inputs())
     return dtype.family != "bool" and row.actual == format_value(filler) and not is_in_the_data
-
-
-def _is_mean_one_off(failure: Failure) -> bool:
-    row = failure.row
-    return is_slightly_off_mean(failure.case, row) and abs(int(row.actual) - int(row.expected)) == 1
 
 
 def _overflowing_bits(case: Case, row: Row) -> int | None:

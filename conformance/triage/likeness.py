@@ -1,11 +1,13 @@
 """What grouping compares of two failures."""
 
+from conformance.records.row import Row
 from conformance.spec.differences import Kind
 from conformance.spec.dtypes import DTYPES
 from conformance.spec.reducers import REDUCERS
+from conformance.suite.case import Case
 from conformance.triage.causes import CAUSES
 from conformance.triage.fault import Failure
-from conformance.triage.symptoms import Gist, is_slightly_off_mean
+from conformance.triage.symptoms import Gist, has_only_the_inputs_range, is_slightly_off_mean
 from conformance.triage.trigger import Trigger
 
 # Many a fault shows only on such data, in some type or with some reducer.
@@ -29,12 +31,32 @@ def is_rounding(small: Failure, trigger: Trigger) -> bool:
     return is_slightly_off(small) and needs <= {"type", "reducer", "mean", "window_size"}
 
 
+def is_narrowed(case: Case, row: Row, trigger: Trigger) -> bool:
+    """A result that should be wider than the input shows in many ways that it is not."""
+    needs_widening = not trigger.topics.isdisjoint({"accumulator", "convert"})
+    return needs_widening and has_only_the_inputs_range(case, row)
+
+
+def are_one_fault(
+    small: Failure, trigger: Trigger, other: Failure, others_trigger: Trigger
+) -> bool:
+    if is_narrowed(small.case, small.row, trigger) and is_narrowed(
+        other.case, other.row, others_trigger
+    ):
+        return True
+    return (
+        _manner_of(small) == _manner_of(other)
+        and _essentials(small, trigger) == _essentials(other, others_trigger)
+        and trigger.shares_a_type_and_reducer(others_trigger)
+    )
+
+
 def traits(failure: Failure) -> set[object]:
     """A failure with one that no shrunk failure had may have another cause."""
     return {*(failure.case.features & _TELLING), failure.symptom.gist, look(failure)}
 
 
-def essentials(small: Failure, trigger: Trigger) -> set[str]:
+def _essentials(small: Failure, trigger: Trigger) -> set[str]:
     """The things that two failures must both need, to be one fault."""
     topics = trigger.topics - _ORDINARY_DATA - {"type", "reducer"}
     if len(topics) > 1 and "negative_padding" in topics:  # the rest says that it is one attribute
@@ -51,7 +73,7 @@ def essentials(small: Failure, trigger: Trigger) -> set[str]:
     return topics
 
 
-def manner_of(small: Failure) -> Gist:
+def _manner_of(small: Failure) -> Gist:
     """A NaN that is made of ordinary numbers is one more wrong value."""
     manner = small.symptom.manner
     is_made_up = manner.kind == Kind.NAN and small.case.features.isdisjoint({"nan", "infinity"})

@@ -24,7 +24,7 @@ from conformance.triage import data_moves, moves, rewrites, surrounding_moves
 from conformance.triage.bench import Bench
 from conformance.triage.causes import CAUSES
 from conformance.triage.fault import Failure
-from conformance.triage.symptoms import Gist, Symptom, is_slightly_off_mean
+from conformance.triage.symptoms import Gist, Symptom, is_one_off_mean
 
 _COMMON_TYPES = ("float32", "int32")
 _SAID_OTHERWISE = {"accumulator", "jvp", "base_dilation"}  # by a rewrite, which is then simpler
@@ -166,6 +166,8 @@ class Shrinker:
         rank = simplicity(candidate)
         if rank >= self._simplicity or self._avoided(candidate):
             return False
+        if self._first.is_control and candidate.features & DATA.keys() - self._first.case.features:
+            return False  # such data has just been taken away, since it shows another fault
         row = self._other_failures.get(key) or self._bench.row(candidate)
         if symptom := self._same_fault(candidate, row):
             self._smallest, self._simplicity = Failure(candidate, row, symptom), rank
@@ -178,7 +180,7 @@ class Shrinker:
         """The candidate's symptom, if it is one of the same fault."""
         case, symptom = self._smallest.case, self._smallest.symptom
         before = self._smallest.row
-        if is_slightly_off_mean(candidate, row) and not is_slightly_off_mean(case, before):
+        if is_one_off_mean(candidate, row) and not is_one_off_mean(case, before):
             return None  # that may be wrong rounding, which every mean would show
         seen = self._bench.new_symptoms(candidate, row)
         gists = [*_uncovered(case, symptom, candidate), symptom.gist]

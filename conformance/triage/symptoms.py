@@ -1,10 +1,14 @@
 """How a failure shows, apart from the case on which it shows."""
 
+import math
 import re
 from typing import NamedTuple
 
+import numpy as np
+
 from conformance.records.row import Row, Stage, main_line
 from conformance.spec.differences import Kind
+from conformance.spec.dtypes import parse_value
 from conformance.spec.verdict import Status
 from conformance.suite.case import Case
 
@@ -68,10 +72,37 @@ def symptoms(row: Row) -> list[Symptom]:
     return [Symptom(row.status, stage=row.stage, signal=row.signal, message=message)]
 
 
-def is_slightly_off_mean(case: Case, row: Row) -> bool:
-    """Whether the row's first wrong element is a mean of integers, and close to the right one."""
+def _error_of_mean(case: Case, row: Row) -> float:
+    """In the row's first wrong element. It is infinite unless that is a mean of integers."""
     layer = case.layer
     if not layer.mean or layer.operands[0].dtype.inexact or row.index is None:
+        return math.inf
+    return abs(int(row.actual) - int(row.expected))
+
+
+def is_one_off_mean(case: Case, row: Row) -> bool:
+    """Wrong rounding gives that, in any mean."""
+    return _error_of_mean(case, row) == 1
+
+
+def is_slightly_off_mean(case: Case, row: Row) -> bool:
+    error = _error_of_mean(case, row)
+    return error < math.inf and error <= max(1, abs(int(row.expected)) / 16)
+
+
+def has_only_the_inputs_range(case: Case, row: Row) -> bool:
+    """Whether the input's type can hold the wrong value, and cannot hold the right one."""
+    if row.index is None or case.layer.derivative:
         return False
-    right = int(row.expected)
-    return abs(int(row.actual) - right) <= max(1, abs(right) / 16)
+    narrow, wide = (
+        case.layer.input_types[row.operand].dtype,
+        case.layer.result_types[row.operand].dtype,
+    )
+
+    def fits(text: str) -> bool:
+        value = np.array(parse_value(text, wide), wide.numpy)
+        source = value if narrow.family == "complex" else value.real
+        with np.errstate(all="ignore"):
+            return bool(source.astype(narrow.numpy).item() == value.item())
+
+    return fits(row.actual) and not fits(row.expected)
