@@ -15,8 +15,9 @@ from conformance.api.sources import Query
 from conformance.backends.backend import Backend
 from conformance.backends.catalogue import ROUTES
 from conformance.backends.choose import resolve
-from conformance.runner.executor import Job, LocalExecutor
+from conformance.runner.executor import Job
 from conformance.runner.lane import Lane
+from conformance.runner.local import LocalExecutor
 from conformance.spec.conditions import Condition
 from conformance.spec.op import Op
 from conformance.suite.case import Case

@@ -39,7 +39,8 @@ from conformance.generators.python_layout import wrapped
 from conformance.records.finding import Finding
 from conformance.report.bug_report import bug_report
 from conformance.runner.attempt import Attempt, Ending
-from conformance.runner.executor import Job, LocalExecutor
+from conformance.runner.executor import Job
+from conformance.runner.local import LocalExecutor
 from conformance.runner.rows import judged_row
 from conformance.spec.differences import TOLERABLE
 from conformance.suite.loader import load

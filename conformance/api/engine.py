@@ -10,8 +10,9 @@ from conformance.records.row import Row
 from conformance.records.settings import Settings
 from conformance.runner.batching import batches
 from conformance.runner.cluster import Cluster
-from conformance.runner.executor import Executor, Job, LocalExecutor
+from conformance.runner.executor import Executor, Job
 from conformance.runner.lane import Lane, Result
+from conformance.runner.local import LocalExecutor
 from conformance.runner.schedule import Scheduler
 from conformance.spec.differences import Kind, tolerated_kinds
 from conformance.suite.case import Case

@@ -1,7 +1,7 @@
-"""An executor that spreads batches over a Dask cluster. Judging and the record stay here."""
+"""An executor that spreads batches over a Dask cluster. Only rows come back from it."""
 
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -9,7 +9,8 @@ from conformance.backends.backend import Backend
 from conformance.errors import StartError
 from conformance.generators.program import Program
 from conformance.runner.attempt import Attempt
-from conformance.runner.executor import Attempts, Job, LocalExecutor
+from conformance.runner.executor import Attempts, Batch, Job, Judged, Unjudged
+from conformance.runner.local import LocalExecutor
 
 _CONNECT_SECONDS = 15
 
@@ -22,12 +23,12 @@ def _call(timeout: float, memory_gib: float | None, method: str, *arguments: Any
     executors = vars(worker).setdefault("conformance_executors", {})
     fresh = LocalExecutor(worker.state.nthreads, timeout, memory_gib)
     result = getattr(executors.setdefault((timeout, memory_gib), fresh), method)(*arguments)
-    return list(result) if method == "execute" else result
+    return list(result) if isinstance(result, Iterator) else result
 
 
 def _release(dask_worker: Any) -> None:
     for executor in vars(dask_worker).get("conformance_executors", {}).values():
-        executor.pool.release_idle()
+        executor.release_idle()
 
 
 class Cluster:
@@ -65,6 +66,9 @@ class Cluster:
 
     def execute(self, backend: Backend, jobs: list[Job]) -> Attempts:
         yield from self._remote("execute", backend, jobs)
+
+    def judge(self, batch: Batch) -> Iterator[Judged | Unjudged]:
+        yield from self._remote("judge", batch)
 
     def run_script(self, backend: Backend, name: str, files: Mapping[str, bytes]) -> Attempt:
         attempt: Attempt = self._remote("run_script", backend, name, files)

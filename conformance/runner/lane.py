@@ -1,15 +1,15 @@
-"""One backend's share of a run: giving it jobs, and judging what comes back."""
+"""One backend's share of a run: giving it jobs, and noting what comes of them."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from conformance.backends.backend import Backend
-from conformance.errors import StartError, describe_harness_error
+from conformance.errors import StartError
 from conformance.records.row import Row
-from conformance.runner.executor import Executor, Job
+from conformance.runner.executor import Batch, Executor, Job, Judged, Unjudged
 from conformance.runner.history import History
-from conformance.runner.rows import judged_row
+from conformance.runner.judging import judged
 from conformance.spec.differences import Kind
 from conformance.suite.case import Case
 
@@ -35,26 +35,21 @@ class Lane:
             self.failure = str(error)
 
     def run(self, jobs: list[Job], tolerated: Collection[Kind]) -> Iterator[Result]:
-        cases = {case.name: case for job in jobs for case in job.cases}
-        for name, attempt in self.executor.execute(self.backend, jobs):
-            row = judged_row(cases[name], self.backend, self.version or "", attempt, tolerated)
-            self.history.add(name, attempt.process, row.failed)
-            yield Result(cases[name], row)
+        """They are judged in this process, which is quickest for a few."""
+        batch = Batch(self.backend, self.version or "", jobs, tolerated)
+        return self._results(batch, judged(self.executor.execute, batch))
 
     def run_to_the_end(self, jobs: list[Job], tolerated: Collection[Kind]) -> Iterator[Result]:
-        """As `run`, but an error of ours costs only its own case, and makes the run incomplete."""
-        left = {case.name: replace(job, cases=[case]) for job in jobs for case in job.cases}
-        alone = len(left) == 1
-        try:
-            for result in self.run(jobs, tolerated):
-                del left[result.case.name]
-                yield result
-        except (StartError, OSError):
-            raise
-        except Exception as error:
-            for name, job in left.items():
-                if alone:
-                    where = f"{self.backend.target}, case {name!r}"
-                    self.harness_errors[name] = f"{where}: {describe_harness_error(error)}"
-                else:
-                    yield from self.run_to_the_end([job], tolerated)
+        """An error of ours costs only its own case, and makes the run incomplete."""
+        batch = Batch(self.backend, self.version or "", jobs, tolerated)
+        return self._results(batch, self.executor.judge(batch))
+
+    def _results(self, batch: Batch, outcomes: Iterable[Judged | Unjudged]) -> Iterator[Result]:
+        cases = batch.cases
+        for done in outcomes:
+            if isinstance(done, Unjudged):
+                where = f"{self.backend.target}, case {done.name!r}"
+                self.harness_errors[done.name] = f"{where}: {done.error}"
+            else:
+                self.history.add(done.name, done.process, done.row.failed)
+                yield Result(cases[done.name], done.row)

@@ -13,10 +13,6 @@ from conformance.backends.backend import Backend
 from conformance.errors import StartError
 from conformance.runner.process import START_TIMEOUT, DiedError, RaisedError, Server, Worker
 
-# Frameworks keep what they compile, so a worker is replaced before it grows large.
-_RETIRE_AT_BYTES = 1 << 30
-_RETIRE_AT_PROGRAMS = 1500
-
 
 class _Interpreter(NamedTuple):
     python: str
@@ -92,7 +88,7 @@ class Pool:
         return server
 
     def _new_worker(self, backend: Backend) -> Worker:
-        worker = Worker(self._server(backend), self._memory_limit)
+        worker = self._server(backend).fork(self._memory_limit)
         try:
             version = worker.request(START_TIMEOUT, "start", dict(backend.options))
         except (RaisedError, DiedError) as error:
@@ -106,7 +102,7 @@ class Pool:
 
     def unstarted_worker(self, backend: Backend) -> contextlib.closing[Worker]:
         """It has imported the framework, and set nothing up. It serves once."""
-        return contextlib.closing(Worker(self._server(backend), self._memory_limit))
+        return contextlib.closing(self._server(backend).fork(self._memory_limit))
 
     @contextlib.contextmanager
     def worker(self, backend: Backend, isolated: bool = False) -> Iterator[Worker]:
@@ -122,7 +118,7 @@ class Pool:
         try:
             yield worker
         finally:
-            worn = worker.programs > _RETIRE_AT_PROGRAMS or worker.memory() > _RETIRE_AT_BYTES
+            worn = worker.is_worn()
             with self._lock:
                 if isolated or worn or not worker.alive or self._closed:
                     worker.close()

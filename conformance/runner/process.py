@@ -1,4 +1,4 @@
-"""The parent's handles on a fork server and on its workers."""
+"""Handles on a fork server and on its workers."""
 
 import contextlib
 import os
@@ -11,11 +11,12 @@ import tempfile
 import threading
 import time
 import uuid
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Callable, Mapping
+from functools import cached_property, partial
 from multiprocessing import Pipe
+from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 
@@ -25,8 +26,13 @@ from conformance.records.row import Death
 from conformance.runner.wire import Reply, encode
 
 START_TIMEOUT = 300
+KILLS_SURVIVED = 3  # from outside, of the processes that work on one case
+# Frameworks keep what they compile, so a worker is replaced before it grows large.
+_RETIRE_AT_BYTES = 1 << 30
+_RETIRE_AT_PROGRAMS = 1500
 _WATCH_SECONDS = 0.2
 _KEPT_BYTES = 2000
+_KILLED = -signal.SIGKILL.value
 _ENVIRONMENT = {
     "PYTHONUNBUFFERED": "1",
     "TF_CPP_MIN_LOG_LEVEL": "2",
@@ -50,6 +56,9 @@ class DiedError(Exception):
     def __init__(self, death: Death, cause: str, signal_name: str = "", stderr: str = "") -> None:
         super().__init__(cause)
         self.death, self.signal, self.stderr = death, signal_name, stderr
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return DiedError, (self.death, str(self), self.signal, self.stderr)
 
     @property
     def from_outside(self) -> bool:
@@ -102,7 +111,23 @@ class Server:
     def gone(self) -> bool:
         return not self._failure and self._process.poll() is not None
 
-    def ask(self, request: str, descriptors: list[int]) -> int:
+    def fork(self, memory_limit: int) -> "Worker":
+        connection, theirs = Pipe()
+        log, their_log = Pipe(duplex=False)
+        with theirs, their_log:
+            pid = self._ask("fork", [theirs.fileno(), their_log.fileno()])
+        identity = WorkerIdentity(pid, uuid.uuid4().hex, memory_limit)
+        return Worker(identity, connection, log, partial(self._stop, pid))
+
+    def _stop(self, pid: int) -> int:
+        try:
+            return self._ask(str(pid), [])
+        except DiedError:  # the worker died with its server, but what it started did not
+            with contextlib.suppress(OSError):
+                os.killpg(pid, signal.SIGKILL)
+            return _KILLED
+
+    def _ask(self, request: str, descriptors: list[int]) -> int:
         with self._lock:
             try:
                 socket.send_fds(self._control, [request.encode()], descriptors)
@@ -123,21 +148,36 @@ class Server:
         shutil.rmtree(self._scratch, ignore_errors=True)
 
 
+class WorkerIdentity(NamedTuple):
+    pid: int
+    name: str  # a process id may come again, or be another machine's
+    memory_limit: int
+
+
 class Worker:
-    def __init__(self, server: Server, memory_limit: int) -> None:
-        self._server, self._memory_limit = server, memory_limit
-        self._connection, theirs = Pipe()
-        self._log, their_log = Pipe(duplex=False)
-        with theirs, their_log:
-            self._pid = server.ask("fork", [theirs.fileno(), their_log.fileno()])
+    def __init__(
+        self,
+        identity: WorkerIdentity,
+        connection: Connection,
+        log: Connection,
+        stop: Callable[[], int],
+    ) -> None:
+        """`stop` ends the process and whatever it started, and gives its exit status."""
+        self.identity, self._connection, self._log, self._stop = identity, connection, log, stop
         self._output = LastWords()
         self.alive = True
         self.programs = 0
-        self.name = uuid.uuid4().hex  # a process id may come again, or be another machine's
+
+    @property
+    def descriptors(self) -> tuple[int, int]:
+        return self._connection.fileno(), self._log.fileno()
 
     @cached_property
     def _process(self) -> psutil.Process:
-        return psutil.Process(self._pid)
+        return psutil.Process(self.identity.pid)
+
+    def is_worn(self) -> bool:
+        return self.programs > _RETIRE_AT_PROGRAMS or self.memory() > _RETIRE_AT_BYTES
 
     def memory(self, with_children: bool = False) -> int:
         """The largest resident size. A sum would count again the pages that forks share."""
@@ -180,8 +220,8 @@ class Worker:
                     raise self._stopped(Death.TIME_LIMIT, f"no answer in {timeout:g} s")
                 if now - checked >= _WATCH_SECONDS:
                     checked = now
-                    if self.memory(with_children=True) > self._memory_limit:
-                        limit = self._memory_limit / 2**30
+                    if self.memory(with_children=True) > self.identity.memory_limit:
+                        limit = self.identity.memory_limit / 2**30
                         raise self._stopped(
                             Death.MEMORY_LIMIT, f"stopped at the memory limit of {limit:.3g} GiB"
                         )
@@ -199,15 +239,14 @@ class Worker:
         return DiedError(Death.SIGNAL, f"killed by {name or f'signal {-code}'}", name, stderr)
 
     def close(self) -> int:
-        """Stop the worker and whatever it started, and return its exit status."""
-        code = -signal.SIGKILL.value
-        if self.alive:
-            self.alive = False
-            try:
-                code = self._server.ask(str(self._pid), [])
-            except DiedError:  # the worker died with its server, but what it started did not
-                with contextlib.suppress(OSError):
-                    os.killpg(self._pid, signal.SIGKILL)
-            self._connection.close()
-            self._log.close()
-        return code
+        """Stop the worker, and return its exit status."""
+        if not self.alive:
+            return _KILLED
+        self.alive = False
+        status = self._stop()
+        self.disconnect()
+        return status
+
+    def disconnect(self) -> None:
+        self._connection.close()
+        self._log.close()
