@@ -1,11 +1,14 @@
 """The oracle for a mean."""
 
+from typing import Self
+
 import numpy as np
 
 from conformance.spec.bounds.bound import Bound, Totals
 from conformance.spec.bounds.choice import Bounds, bounds_for_mean
 from conformance.spec.dtypes import Array
 from conformance.spec.layer import Layer
+from conformance.spec.pieces import Piece
 from conformance.spec.reduction import Reduction
 
 
@@ -24,6 +27,11 @@ class Averaging(Reduction):
     def _start_and_identity(self, layer: Layer, number: int) -> tuple[Array, Array]:
         zero = np.array([layer.zero_point], self.dtype.numpy)
         return zero, zero
+
+    def _narrowed(self, piece: Piece) -> Self:
+        part = super()._narrowed(piece)
+        part._divisors = self._divisors[piece.flat_outputs()]
+        return part
 
     def _totals(self, bound: Bound, elements: Array | slice, padded_with_init: bool) -> Totals:
         totals = super()._totals(bound, elements, padded_with_init)

@@ -52,6 +52,10 @@ class Gradient(Reduction):
         rounds_its_terms = bool(self._layer.mean or self._layer.before.converts)
         return bounds_for_gradient(self.dtype, rounds_its_terms)
 
+    @property
+    def _goes_by_pieces(self) -> bool:
+        return False  # a pick or a step may send a term anywhere
+
     def _totals(self, bound: Bound, elements: Array | slice, padded_with_init: bool) -> Totals:
         key = bound, True
         if key not in self._folded:

@@ -11,10 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from conformance.spec.dtypes import Array
+from conformance.spec.dtypes import Array, DType
 from conformance.spec.layer import Layer, TensorType
 
 _MOST_REMEMBERED = 200_000  # elements
+_BLOCK = 2**15  # elements drawn at once, so that the work stays in the cache
 
 
 def _terms_in_a_window(layer: Layer) -> int:
@@ -44,8 +45,8 @@ def needs_exact_data(layer: Layer) -> bool:
 class _Draw:
     """SplitMix64 of each position; NumPy's own generators may change between releases."""
 
-    def __init__(self, layer: Layer, operand: int, wanted: TensorType, seed: int) -> None:
-        self.size, self.dtype = math.prod(wanted.shape), wanted.dtype
+    def __init__(self, layer: Layer, operand: int, dtype: DType, seed: int, at: range) -> None:
+        self.positions, self.size, self.dtype = np.arange(at.start, at.stop), len(at), dtype
         self.accumulator = layer.operands[operand].accumulator
         self.reducer = layer.reducer_names[operand]
         self.terms = _terms_in_a_window(layer)
@@ -54,7 +55,7 @@ class _Draw:
     def bits(self) -> Array:
         self._stream += 1
         offset = np.uint64(self._stream * 0xD1342543DE82EF95 % 2**64)
-        z = np.arange(self.size, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15) + offset
+        z = self.positions.view(np.uint64) * np.uint64(0x9E3779B97F4A7C15) + offset
         z = (z ^ (z >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
         z = (z ^ (z >> 27)) * np.uint64(0x94D049BB133111EB)
         return np.asarray(z ^ (z >> 31))
@@ -172,8 +173,8 @@ def _floats_only(pattern: _Pattern) -> _Pattern:
 
 
 PATTERNS: dict[str, _Pattern] = {
-    "count": lambda draw: np.arange(1, draw.size + 1),
-    "index": lambda draw: np.arange(draw.size),
+    "count": lambda draw: draw.positions + 1,
+    "index": lambda draw: draw.positions,
     "zeros": lambda draw: np.zeros(draw.size, int),
     "ones": lambda draw: np.ones(draw.size, int),
     "scattered": _scattered,
@@ -205,7 +206,14 @@ def generate(pattern: str, layer: Layer, operand: int, wanted: TensorType, seed:
 
 
 def _generate(pattern: str, layer: Layer, operand: int, wanted: TensorType, seed: int) -> Array:
-    draw = _Draw(layer, operand, wanted, seed)
+    array = np.empty(math.prod(wanted.shape), wanted.dtype.numpy)
+    for start in range(0, array.size, _BLOCK):
+        at = range(start, min(start + _BLOCK, array.size))
+        array[at.start : at.stop] = _values(pattern, _Draw(layer, operand, wanted.dtype, seed, at))
+    return array.reshape(wanted.shape)
+
+
+def _values(pattern: str, draw: _Draw) -> Array:
     values = PATTERNS[pattern](draw)
     if draw.dtype.family == "bool":
         values = values % 2
@@ -215,7 +223,7 @@ def _generate(pattern: str, layer: Layer, operand: int, wanted: TensorType, seed
     real_only = exact_product or pattern in ("count", "index", "ones", "units")
     if draw.dtype.family == "complex" and not real_only:
         array.imag = PATTERNS[pattern](draw)
-    return array.reshape(wanted.shape)
+    return array
 
 
 # A case's data is asked for several times in a row: to run it, to judge it, and for its features.

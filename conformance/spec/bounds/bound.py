@@ -8,6 +8,9 @@ import numpy as np
 
 from conformance.spec.allowed import Allowed
 from conformance.spec.dtypes import Array, DType
+from conformance.spec.folding import fold, pad
+from conformance.spec.pieces import by_taps, is_large
+from conformance.spec.window import Window
 
 # By name: an associative operation, and what each input element contributes to it.
 Terms = dict[str, tuple[np.ufunc, Array]]
@@ -28,8 +31,8 @@ class WindowValues:
 class Bound(ABC):
     """The results that one way of computing may give, for all windows at once.
 
-    A bound maps each element to a few terms. The caller folds those over the windows, and the
-    bound turns the totals into a set of allowed results for each window.
+    A bound maps each element to a few terms. It folds those over the windows, and
+    turns the totals into a set of allowed results for each window.
     """
 
     dtype: DType
@@ -40,6 +43,22 @@ class Bound(ABC):
     @abstractmethod
     def allowed(self, totals: Totals) -> list[Allowed]:
         """One set for a real type. A complex type has one for each part."""
+
+    def totals(self, window: Window, array: Array, fill: Array) -> Totals:
+        """Each term, folded over each window. Padding and holes hold `fill`."""
+        if not is_large(window):
+            return {name: total for name, (_, total) in self._folded(window, array, fill).items()}
+        totals: Totals = {}
+        for piece in by_taps(window):
+            for name, (combine, part) in self._folded(*piece.alone(array), fill).items():
+                totals[name] = combine(totals[name], part) if name in totals else part
+        return totals
+
+    def _folded(self, window: Window, array: Array, fill: Array) -> Terms:
+        terms = self.terms(np.atleast_1d(pad(window, array, fill)))
+        for name, (combine, term) in terms.items():  # each term is freed once it is folded
+            terms[name] = combine, fold(window, combine, term)
+        return terms
 
     @property
     def has_gaps(self) -> bool:
