@@ -408,3 +408,39 @@ def test_a_damaged_finding_is_named(key, value):
     (finding,) = read_json("run", "findings.json")
     write(Path("run/findings.json"), json.dumps([finding | {key: value}]))
     assert "findings.json: damaged" in cli("report", "run", status=2).stderr
+
+
+def run_with_judges(backend, out, sizes=range(2, 700)):
+    """So many cases that judge processes take most of them."""
+    return [*COMMAND, "run", sizes_file(sizes), "-b", backend, "-j2", "--out", out]
+
+
+def judges_of(process):
+    children = psutil.Process(process.pid).children()
+    return [child for child in children if "judge_process" in " ".join(child.cmdline())]
+
+
+def test_judge_processes_give_the_rows_of_one_job():
+    file = sizes_file([*range(100, 450), 9, 11, 13, 17, 18, 21, 23])
+    for jobs in (1, 2):
+        conformance.run(file, unruly("assorted"), jobs=jobs, out=f"j{jobs}", shrink_time=0)
+    assert set(statuses("j2").values()) == {"pass", "crash", "unsupported", "error"}
+    assert sorted(rows("j2"), key=json.dumps) == sorted(rows("j1"), key=json.dumps)
+
+
+def test_a_killed_judge_costs_nothing():
+    with subprocess.Popen(run_with_judges(kernel("plain"), "out")) as process:
+        wait_for(lambda: judges_of(process))
+        judges_of(process)[0].kill()
+    assert process.returncode == 0
+    assert sorted(row["shape"][0] for row in rows("out")) == list(range(2, 700))
+
+
+def test_a_killed_parent_leaves_no_judge():
+    sizes = [*range(100, 450), 14]
+    with subprocess.Popen(run_with_judges(unruly("hangs_with_child"), "out", sizes)) as process:
+        wait_for(Path("hanging").exists)
+        assert judges_of(process)
+        family = psutil.Process(process.pid).children(recursive=True)
+        process.kill()
+    wait_for(lambda: not alive(family), 10)

@@ -125,7 +125,7 @@ class Layer:
         """For a sum or mean: the core without init, which is what it does to a tangent."""
         return self.core.with_operands(replace(x, init=x.identity) for x in self.operands)
 
-    @property
+    @cached_property
     def transposed_sum(self) -> "Layer":
         """For a sum or mean: the bare layer that takes a cotangent to the window's input."""
         axes = transposed_window(self.window).axes

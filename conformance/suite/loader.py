@@ -3,9 +3,10 @@
 import math
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -55,8 +56,26 @@ class _Mistakes:
 
 def load(paths: Iterable[str | Path]) -> list[Case]:
     """Every case in the given files, and in the YAML files below the given folders."""
+    mistakes = _Mistakes()
+    cases: list[Case] = []
+    for entry in _entries(paths, mistakes):
+        with mistakes.noted():
+            cases += [parse() for _, parse in _expand(*entry)]
+    mistakes.raise_any()
+    return distinct(cases)
+
+
+def unparsed(paths: Iterable[str | Path]) -> dict[str, Callable[[], Case]]:
+    """By name, a function that gives each case. Parsing is most of the time that `load` takes."""
+    mistakes = _Mistakes()
+    entries = _entries(paths, mistakes)
+    mistakes.raise_any()
+    return {name: parse for entry in entries for name, parse in _expand(*entry)}
+
+
+def _entries(paths: Iterable[str | Path], mistakes: _Mistakes) -> list[_Entry]:
     files = [file for path in paths for file in case_files(Path(path))]
-    mistakes, entries = _Mistakes(), []
+    entries = []
     for file in {os.path.realpath(file): file for file in files}.values():
         for node, defaults in _items(file, mistakes):
             with mistakes.noted():
@@ -64,12 +83,7 @@ def load(paths: Iterable[str | Path]) -> list[Case]:
                 axes = _matrix(nodes.pop("matrix")) if "matrix" in nodes else []
                 entries.append(_Entry(node, defaults | nodes, axes))
     _check_count(entries)
-    cases: list[Case] = []
-    for entry in entries:
-        with mistakes.noted():
-            cases += _expand(*entry)
-    mistakes.raise_any()
-    return distinct(cases)
+    return entries
 
 
 def _items(file: Path, mistakes: _Mistakes) -> list[tuple[Node, Nodes]]:
@@ -161,9 +175,11 @@ def _label(value: Any) -> str:
     return ("_" if value and isinstance(value[0], list) else "x").join(map(_label, value))
 
 
-def _expand(entry: Node, nodes: Nodes, axes: list[_Choices]) -> Iterator[Case]:
+def _expand(
+    entry: Node, nodes: Nodes, axes: list[_Choices]
+) -> Iterator[tuple[str, Callable[[], Case]]]:
     name = _name(entry, nodes)
     for choice in product(*axes):
         chosen = {key: node for _, keys in choice for key, node in keys.items()}
         suffix = f"[{','.join(label for label, _ in choice)}]" if choice else ""
-        yield parse_case(entry, nodes | chosen, name + suffix)
+        yield name + suffix, partial(parse_case, entry, nodes | chosen, name + suffix)

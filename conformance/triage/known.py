@@ -12,7 +12,7 @@ from conformance.runner.rows import blamed_case, failing_size
 from conformance.spec.verdict import Status
 from conformance.suite.case import Case
 from conformance.triage.rule import Rule
-from conformance.triage.rule_files import shipped_cases
+from conformance.triage.rule_files import shipped_case
 from conformance.triage.symptoms import Symptom, symptoms
 
 
@@ -79,7 +79,7 @@ def _is_ours(case: Case) -> bool:
     """Whether the fuzzer drew the case or the corpus has it, whichever file it was read from."""
     if case.is_fuzzed:
         return True
-    namesake = shipped_cases().get(case.name)
+    namesake = shipped_case(case.name)
     return namesake is not None and namesake.id == case.id
 
 

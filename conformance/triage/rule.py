@@ -11,7 +11,8 @@ from conformance.backends.backend import Backend
 from conformance.records.fault_class import FaultClass
 from conformance.spec.conditions import Condition
 from conformance.spec.derivative import Derivative
-from conformance.spec.features import op_features
+from conformance.spec.features import DATA_WORDS, op_features
+from conformance.spec.op import Op
 from conformance.spec.verdict import Status
 from conformance.suite.case import Case
 from conformance.triage.symptoms import Symptom
@@ -49,15 +50,18 @@ class When:
     def holds(self, case: Case, wrong_operand: int | None) -> bool:
         if wrong_operand is not None and not self.spans_operands and case.has_separate_operands:
             case = case.only([wrong_operand])
-        if self.condition.holds(case.op, case.features):
+        if self._holds_on_its_data(case.op, case):
             return True
         # A fault of the bare op also strikes the transposed window in a sum's gradient.
         layer = case.layer
-        if layer.derivative == Derivative.VJP and layer.operands[0].reducer.name == "add":
-            transposed = layer.transposed_sum
-            in_data = case.features - op_features(case.op)
-            return self.condition.holds(transposed, op_features(transposed) | in_data)
-        return False
+        is_a_sum = layer.derivative == Derivative.VJP and layer.operands[0].reducer.name == "add"
+        return is_a_sum and self._holds_on_its_data(layer.transposed_sum, case)
+
+    def _holds_on_its_data(self, op: Op, case: Case) -> bool:
+        """The data is generated only if the answer depends on it."""
+        if self.condition.is_about_data and self.condition.may_hold_for_op(op):
+            return self.condition.holds(op, op_features(op) | case.features & DATA_WORDS)
+        return self.condition.holds_for_op(op)
 
 
 @dataclass(frozen=True, eq=False)

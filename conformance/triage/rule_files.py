@@ -1,6 +1,6 @@
 """Reading known issues: the shipped files, and the user's."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -36,6 +36,20 @@ def shipped_cases() -> dict[str, Case]:
     """The corpus by name: the files in cases/, and the example of each shipped rule."""
     cases = [*loader.load([corpus_folder()]), *(rule.example for rule in shipped_rules())]
     return {case.name: case for case in loader.distinct(cases)}
+
+
+@cache
+def _unparsed_corpus() -> dict[str, Callable[[], Case]]:
+    return loader.unparsed([corpus_folder()])
+
+
+def shipped_case(name: str) -> Case | None:
+    """One of `shipped_cases`, without the time that it takes to parse them all."""
+    for rule in shipped_rules():
+        if rule.example.name == name:
+            return rule.example
+    parse = _unparsed_corpus().get(name)
+    return parse() if parse else None
 
 
 def load_rules(paths: Iterable[str | Path] = (), shipped: bool = True) -> list[Rule]:
