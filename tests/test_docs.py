@@ -1,7 +1,8 @@
 """Runs what the docs show.
 
 A block that starts with `# NAME.ext` is saved as that file. Other `python` blocks and `sh` blocks
-are run. `bash` blocks take minutes or need a cluster, so only their options are checked.
+are run, and a `text` block is part of what the command before it printed. `bash` blocks take
+minutes or need a cluster, so only their options are checked.
 """
 
 import os
@@ -22,15 +23,28 @@ from conformance.suite.parser import KEYS
 from conformance.suite.patterns import PATTERNS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+LINKING_PAGES = [*PAGES, ROOT / "CHANGELOG.md", ROOT / "reports/README.md"]
+FENCED = re.compile(r"(?ms)^```(\w+)\n(.*?)^```")
 
 
 def blocks(page):
-    return re.findall(r"(?ms)^```(\w+)\n(.*?)^```", page.read_text())
+    return FENCED.findall(page.read_text())
+
+
+def prose(page):
+    return FENCED.sub("", page.read_text())
+
+
+def anchors(page):
+    """As GitHub makes them of headings."""
+    headings = re.findall(r"(?m)^#+ (.*)", prose(page))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_work(page, monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}:{os.environ['PATH']}")
+    printed = ""
     for language, text in blocks(page):
         if file := re.match(r"# (\w+\.\w+)\n", text):
             write(Path(file[1]), text)
@@ -38,17 +52,23 @@ def test_the_examples_work(page, monkeypatch):
             subprocess.run([sys.executable, "-c", text], check=True)
         elif language == "sh":
             for line in text.splitlines():
-                assert subprocess.run(line, shell=True).returncode == line.endswith("# exits 1"), (
-                    line
-                )
+                done = subprocess.run(line, shell=True, stdout=subprocess.PIPE, text=True)
+                printed = done.stdout
+                assert done.returncode == line.endswith("# exits 1"), f"{line}\n{printed}"
+        elif language == "text":
+            assert text in printed
         elif language == "bash":
-            for line in re.findall(
-                r"(?m)^conformance (.*)", text.replace("nox -s nightly --", "conformance nightly")
-            ):
+            for line in re.findall(r"(?m)^conformance (.*)", text):
                 name, *arguments = shlex.split(line, comments=True)
                 assert typer.main.get_command(app).commands[name].make_context(name, arguments)
-    for link in re.findall(r"\]\(([\w./]+)[)#]", page.read_text()):
-        assert (page.parent / link).exists(), link
+
+
+@pytest.mark.parametrize("page", LINKING_PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_the_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([\w./]*)(?:#([\w-]+))?\)", prose(page)):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
 
 
 def test_ci_calls_the_readme_test_command():
