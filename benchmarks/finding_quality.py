@@ -16,7 +16,6 @@ from conformance.triage.titles import trigger_in_words
 
 sys.path.insert(0, str(KERNELS.parent))
 
-from kernels import WRONG
 from planted import PLANTED, both, causes
 
 CASES = 1500
@@ -40,16 +39,17 @@ def single(seed: str = "1", *names: str) -> None:
 
 def pairs(seed: str = "1", count: str = "40") -> None:
     """Two faults are merged unless each is behind most of the failures of some finding."""
-    cases = PLANTED["dropsnan"].draw(int(seed), CASES)
-    failing = cache(lambda name: {case for case, _ in PLANTED[name].failing(cases)})
+    cases = cache(lambda draw: list(draw(int(seed), CASES)))
+    failing = cache(lambda name: {c for c, _ in PLANTED[name].failing(cases(PLANTED[name].draw))})
     rng, merged, misplaced, failures = Random(seed), 0, 0, 0
     for _ in range(int(count)):
         while True:
-            names = rng.sample(sorted(WRONG), 2)
-            one, other = map(failing, names)
-            if one - other and other - one:  # each fails some case by itself
-                break
-        kernels = [PLANTED[name] for name in names]
+            names = rng.sample(sorted(PLANTED), 2)
+            kernels = [PLANTED[name] for name in names]
+            if kernels[0].draw == kernels[1].draw:  # they take the same kind of layer
+                one, other = map(failing, names)
+                if one - other and other - one:  # each fails some case by itself
+                    break
         faults = both(*kernels).faults(sorted(one | other, key=lambda case: case.name))
         counts = [causes(fault, *kernels) for fault in faults]
         is_merged = {a > b for a, b in counts if a != b} != {True, False}

@@ -63,6 +63,7 @@ def test_one_fault_gives_one_finding(name, smallest, needs):
         ("demotesdoubles", "booladdisxor"),
         ("maxstartsatzero", "logicaland"),
         ("truncates", "sums_in_16_bits"),
+        ("maxstartsatlowestfinite", "clampsatedges"),
     ],
     ids="+".join,
 )
@@ -106,3 +107,46 @@ def test_a_convert_can_be_shrunk_away_from_data_that_is_written_out():
     for candidate in filter(None, fewer_steps(sample, None)):
         (dtype, _), (array,) = candidate.layer.input_types[0], candidate.inputs()
         assert array.dtype == dtype.numpy
+
+
+@pytest.mark.parametrize(
+    ("name", "sample", "smallest"),
+    [
+        (
+            "truncatescount",
+            case("count", [9], "max", shape=[24], window_strides=[2], window_dilations=[3]),
+            "an empty result, and a stride",
+        ),
+        (
+            "Overwrites",
+            case([1, 1, 1], [2], dtype="f16", before=[{"convert": "f32"}], derivative="vjp"),
+            "a vjp",
+        ),
+        (
+            "HaloFromTheNextShard",
+            case([1, 0, 1], [2], "max", padding=[[1, 0]], sharded={"axis": 0, "devices": 3}),
+            "a sharded input, and a window across the shards",
+        ),
+    ],
+)
+def test_shrinking_does_not_stop_at_a_needless_need(name, sample, smallest):
+    assert triggers(PLANTED[name], [sample]) == [smallest]
+
+
+def test_a_fault_shows_behind_one_that_needs_nothing_but_special_values():
+    kernel = both(PLANTED["complexbyrealpart"], PLANTED["maxstartsatzero"])
+    cases = [
+        case(["-1+0j"], [1], "max", dtype="c64"),
+        case(["5+1j", "5+2j", "-9+0j"], [3], "max", "tied", dtype="c64"),
+    ]
+    assert [fault.cases for fault in kernel.faults(cases)] == [["case"], ["tied"]]
+
+
+def test_a_result_that_is_no_wider_than_its_input_is_one_fault():
+    cases = [
+        case([True], [1], "max", dtype="bool", before=[{"convert": "f32"}], padding=[[1, 0]]),
+        case([0, 1], [2], "mean", "b", dtype="i8", before=[{"convert": "bf16"}]),
+    ]
+    assert [fault.cases for fault in PLANTED["SumsBeforeTheConvert"].faults(cases)] == [
+        ["case", "b"]
+    ]

@@ -71,13 +71,11 @@ class Display(Progress):
         self._done += 1
         self._new += fails_the_run(row, strict=False)
         if not self._bar.disable:
-            self._bar.update(
-                self._task, completed=self._done, description=f"{self._new:,} new failures"
-            )
+            self._bar.update(self._task, completed=self._done, description=f"{self._new:,} failing")
         elif time.monotonic() - self._said > _PLAIN_INTERVAL:
             self._said = time.monotonic()
             share = f" of {self._total:,}" if self._total else ""
-            say(f"{self._done:,}{share} results, {self._new:,} new failures")
+            say(f"{self._done:,}{share} results, {self._new:,} failing")
 
     def phase(self, text: str) -> None:
         self._bar.update(self._task, description=text)

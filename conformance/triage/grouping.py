@@ -1,10 +1,13 @@
 """From one backend's new failures to its faults.
 
 Two failures are one fault if, once shrunk, they fail in the same manner, need the same things, and
-do so in some type and with some reducer that they share. Failures are taken simplest first, and
-one that matches no earlier fault starts a new one. Shrinking is costly, so a failure that already
-meets a fault's trigger is spared it, unless it has a feature or a symptom that none of that fault's
-shrunk failures had, or meets another fault's trigger too.
+share a type and a reducer with which they fail; or if neither result is wider than its input's
+type, where both should be. Failures are taken simplest first, and one that matches no earlier fault
+starts a new one.
+
+Shrinking is costly, so a failure that already meets a fault's trigger is spared it. It is shrunk
+all the same if it has a feature or a symptom that is new to that fault, if it meets another fault's
+trigger too, or if it still fails without what the fault needs.
 
 - Each failure ends in exactly one fault.
 - Each failure of a fault meets one of the fault's triggers. For one that does not meet the first,
