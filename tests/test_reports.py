@@ -1,11 +1,13 @@
+import csv
 import json
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
-from helpers import ROOT, cli, kernel, mine, rows, write
+from helpers import ROOT, cli, kernel, made_up_row, mine, rows, write
 
+from conformance.report.csv_file import to_csv
 from conformance.suite.writer import to_yaml
 
 NAMES = [
@@ -52,6 +54,12 @@ def test_names_stay_text_in_every_output(run):
     assert len(list(Path("emitted").glob("*/case.yaml"))) == len(NAMES)
     cli("run", "out/cases.yaml", "-b", kernel("plain"), "--out", "again", status=0)
     assert [row["case"] for row in rows("again")] == NAMES
+
+
+def test_a_zero_byte_hides_no_formula_from_the_csv_file():
+    text = to_csv([made_up_row("crash", case="\0=1+1", stderr="\0@SUM(A1)")])
+    (row,) = csv.DictReader(text.splitlines())
+    assert (row["case"], row["stderr"]) == ("'=1+1", "'@SUM(A1)")
 
 
 def test_reports_can_be_rebuilt_from_the_folder(run):
