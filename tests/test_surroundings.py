@@ -213,9 +213,10 @@ def test_shrinking_keeps_what_a_fault_needs():
     }
 
 
-def test_the_gradient_of_a_half_broadcast_meets_the_tflite_kernels_limit():
+@pytest.mark.parametrize("dtype", ["f16", "bf16"])
+def test_the_gradient_of_a_half_broadcast_meets_the_tflite_kernels_limit(dtype):
     steps = [{"broadcast": {"shape": [3], "dimensions": [0]}}, {"convert": "f32"}]
-    sample = case([1], [2], dtype="f16", before=steps, derivative="vjp")
+    sample = case([1], [2], dtype=dtype, before=steps, derivative="vjp")
     table = conformance.run([sample], ["jax", "tflite", "tflite-stablehlo"]).set_index("backend")
     assert table.status.drop("jax").tolist() == ["unsupported"] * 2
     assert set(table.detail.drop("jax")) == {"the kernel has no such element type"}

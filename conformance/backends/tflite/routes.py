@@ -20,8 +20,11 @@ _OTHER_OPS_REFUSE = {
     "not supported by Pad": "PADV2 has no such element type",
     "is unsupported by op Cast": "CAST has no such element type",
     "is not supported by reverse": "REVERSE_V2 has no such element type",
-    # The gradient of a broadcast is a further window, in the type that the input has there.
+}
+# The gradient of a broadcast is a further window, whose type `_KERNEL_LIMITS` does not see.
+_KERNEL_REFUSES = {
     "kernel data type (TfliteType: 10 a.k.a FLOAT16)": _NO_SUCH_TYPE,
+    "kernel data type (TfliteType: 19 a.k.a BFLOAT16)": _NO_SUCH_TYPE,
 }
 
 _BUILTIN = Route(
@@ -33,7 +36,7 @@ _BUILTIN = Route(
     installation=_TENSORFLOW,
     options={"delegates": "on"},
     limits=_KERNEL_LIMITS,
-    refusals=_OTHER_OPS_REFUSE,
+    refusals=_OTHER_OPS_REFUSE | _KERNEL_REFUSES,
 )
 _STABLEHLO = replace(
     _BUILTIN,
