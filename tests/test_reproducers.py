@@ -297,6 +297,10 @@ def writes_on(x, **_): return overrun(np.full(x.shape, x, x.dtype))
 def writes_past_a_copy(x, **_): return overrun(x.copy())
 def writes_nothing(x, **_): return np.empty_like(x)
 def gives_two(x, **_): return [x, x]
+def gives_text(x, **_): return np.full(x.shape, "7")
+def spoils_and_is_wrong(x, **_): return spoils(x) + 1
+class BadResultError(Exception): pass
+def raises_a_namesake(x, **_): raise BadResultError(f"of {os.getpid()}")
 def needs_a_preload(x, **_):
     return x + (b"MALLOC_ARENA_MAX=3" in open("/proc/self/environ", "rb").read())
 windows = []
@@ -321,6 +325,9 @@ def pool_function(name, file="pools.py"):
         ("writes_past_a_copy", ["Watch"], "wrote past the end"),
         ("writes_nothing", ["with_margin"], "AssertionError"),
         ("gives_two", [], "values to unpack"),
+        ("gives_text", [], "AssertionError"),
+        ("spoils_and_is_wrong", ["deepcopy"], "overwrote its caller's x"),
+        ("raises_a_namesake", [], "BadResultError"),
         ("needs_a_preload,env.MALLOC_ARENA_MAX=3", ["subprocess"], "AssertionError"),
     ],
 )

@@ -64,6 +64,7 @@ class Row(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     exact: bool = False
     as_int8: bool = False  # it was judged in steps of an int8 scale
     declined: bool = False  # it is unsupported because the framework itself refuses it
+    bad_result: bool = False  # the error is ours, about what the backend gave or overwrote
     detail: str = ""
     stage: Stage | None = None
     death: Death | None = None

@@ -10,6 +10,7 @@ from conformance.backends.backend import Backend
 from conformance.errors import InputError
 from conformance.records.row import Death, Row
 from conformance.runner.attempt import Attempt, Ending
+from conformance.runner.wire import Reply
 from conformance.spec.differences import Kind
 from conformance.spec.dtypes import Array
 from conformance.spec.verdict import Status, Verdict
@@ -75,6 +76,7 @@ def _to_row(case: Case, backend: Backend, version: str, attempt: Attempt, verdic
         exact=verdict.exact,
         as_int8=backend.route.calibrated,
         declined=attempt.declined,
+        bad_result=verdict.status == Status.ERROR and attempt.raised == Reply.BAD_RESULT,
         detail=verdict.detail,
         stage=attempt.stage,
         death=attempt.death,

@@ -1,6 +1,8 @@
 """Running scripts, to find the plainest that shows a fault."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
 
 from conformance.backends.backend import Backend
 from conformance.generators.program import Program
@@ -17,8 +19,12 @@ from conformance.triage.reproducer import SCRIPT, Reproduction, Script
 from conformance.triage.symptoms import gist_of
 
 _TRIES = {Shows.ALONE: 1, Shows.SOMETIMES: 8, Shows.IN_COMPANY: 3}
-_OTHER_NUMBER_OF_RESULTS = "values to unpack"
-_NO_NUMBERS = "must be an array of numbers"  # which the assertion on the type catches
+_OTHER_NUMBER_OF_RESULTS = "values to unpack"  # in Python's own message
+
+
+class _Failing(NamedTuple):
+    script: Script
+    message: str
 
 
 def working_script(
@@ -41,38 +47,45 @@ def working_script(
         lambda: executor.printed(backend, program),
     )
 
-    def first_failing(scripts: Iterable[Script]) -> tuple[Script | None, str]:
+    def failing(scripts: Iterable[Script]) -> Iterator[_Failing]:
         for script in scripts:
             for _ in range(_TRIES[fault.shows]):
                 attempt = executor.run_script(backend, SCRIPT, script.files)
                 if _fails_alike(attempt, row, backend):
-                    return script, attempt.detail
-        return None, ""
+                    yield _Failing(script, attempt.detail)
+                    break
 
-    scripts = task.scripts()
-    plainest, message = first_failing(scripts)
-    is_steady = row.status == Status.MISMATCH and fault.shows == Shows.ALONE
-    if is_steady and plainest and not backend.built_in and not plainest.fills_new_arrays:
-        # Memory that was never written is wrong here, but may happen to be right elsewhere.
-        for script in filter(lambda script: script.fills_new_arrays, scripts):
-            filling, other_message = first_failing([script])
-            if filling and other_message != message:
-                return filling
-    return plainest
+    untried = task.scripts()
+    if not (plainest := next(failing(untried), None)):
+        return None
+    better: Iterable[_Failing] = ()
+    if row.bad_result:
+        # A script that watches for this very misuse has the runtime's words in its assertion.
+        candidates = chain([plainest], failing(untried))
+        better = (each for each in candidates if each.message.partition(": ")[2] in row.detail)
+    elif _may_be_unwritten_memory(fault, backend) and not plainest.script.fills_new_arrays:
+        filling = failing(script for script in untried if script.fills_new_arrays)
+        better = (each for each in filling if each.message != plainest.message)
+    return next(iter(better), plainest).script
+
+
+def _may_be_unwritten_memory(fault: Fault, backend: Backend) -> bool:
+    """That is wrong here, but may happen to be right where the user runs the script."""
+    is_steady = fault.row.status == Status.MISMATCH and fault.shows == Shows.ALONE
+    return is_steady and not backend.built_in
 
 
 def _fails_alike(script: Attempt, row: Row, backend: Backend) -> bool:
     """Whether a script failed in the way that its case did."""
+    fails_an_assertion = script.raised == Reply.FAILED_ASSERTION
+    miscounts_results = _OTHER_NUMBER_OF_RESULTS in script.detail
+    if row.bad_result or row.kind == Kind.SHAPE:
+        return fails_an_assertion or miscounts_results
     tool_failure = backend.route.scripting.tool_failures.get(row.status)
-    is_bad_result = row.detail.startswith("BadResultError: ")
-    if tool_failure and tool_failure in script.detail and not is_bad_result:
+    if tool_failure and tool_failure in script.detail:
         return True
     if row.status in (Status.CRASH, Status.TIMEOUT) and row.death != Death.QUIET_EXIT:
         return script.ending == Ending.DIED and script.death != Death.MEMORY_LIMIT
-    if _OTHER_NUMBER_OF_RESULTS in script.detail and (is_bad_result or row.kind == Kind.SHAPE):
-        return True
-    if row.status == Status.ERROR and not is_bad_result:
+    if row.status == Status.ERROR:
         return gist_of(script.detail) == gist_of(row.detail)
-    if is_bad_result and _NO_NUMBERS not in row.detail:  # the assertion has the runtime's words
-        return bool(script.raised) and script.detail.partition(": ")[2] in row.detail
-    return script.raised == Reply.FAILED_ASSERTION
+    return fails_an_assertion
