@@ -79,6 +79,34 @@ def test_mistakes_after_a_function(settings, message):
         resolve(f"{kernel('plain')},{settings}")
 
 
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        ("~no_such_user/k.py:f", "k.py: no such file"),
+        ("~no_such_user/b.yaml", "b.yaml: No such file"),
+        ("k.py:f,folder=~no_such_user", "k.py: no such file"),
+    ],
+)
+def test_an_unknown_users_home_is_a_folder_that_does_not_exist(spec, message):
+    with pytest.raises(InputError, match=message):
+        resolve(spec)
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ("files: ~no_such_user/lib.so", "lib.so: no such file"),
+        ("python: ~no_such_user/python", "no such interpreter"),
+        ("env: {A=B: 1}", "'A=B' is no name of a variable"),
+        ('env: {A: "\\0"}', "zero byte"),
+    ],
+)
+def test_mistakes_in_a_backend_file_have_their_line(fields, message):
+    file = write(Path("b.yaml"), f"backend:\n  function: {kernel('plain')}\n  {fields}\n")
+    with pytest.raises(InputError, match=f"b.yaml:3: .*{message}"):
+        resolve(str(file))
+
+
 def test_names_and_environments_tell_two_runs_of_one_function_apart():
     function = f"{write(Path('odd.py'), ODD)}:from_the_environment"
     backends = [f"{function},name=plain", f"{function},name=two,env.ANSWER=2"]

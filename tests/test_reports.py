@@ -56,6 +56,11 @@ def test_names_stay_text_in_every_output(run):
     assert [row["case"] for row in rows("again")] == NAMES
 
 
+def test_a_warning_spells_out_control_codes(run):
+    warned = cli("report", "out", "--baseline", "none\x1b[2J", status=0).stderr
+    assert r"no baseline at none\x1b[2J" in warned
+
+
 def test_a_zero_byte_hides_no_formula_from_the_csv_file():
     text = to_csv([made_up_row("crash", case="\0=1+1", stderr="\0@SUM(A1)")])
     (row,) = csv.DictReader(text.splitlines())

@@ -1,8 +1,6 @@
 """A backend: a route, as the user has chosen it for a run."""
 
 import hashlib
-import os
-import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -113,14 +111,6 @@ class Backend:
 
 def _holds(condition: str, op: Op) -> bool:
     return bool(condition) and Condition(condition).holds_for_op(op)
-
-
-def find_interpreter(path: str, folder: Path = Path()) -> str:
-    """A bare name is looked for on PATH, and a relative path counts from the folder."""
-    command = os.path.join(folder, os.path.expanduser(path)) if "/" in path else path
-    if not (found := shutil.which(command)):
-        raise ValueError(f"python={path}: no such interpreter")
-    return os.path.abspath(found)  # not resolved, which would leave its virtual environment
 
 
 def digest_of(files: Iterable[Path]) -> str:

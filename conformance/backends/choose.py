@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from conformance.backends.backend import Backend, Choice, digest_of, find_interpreter
+from conformance.backends.backend import Backend, Choice, digest_of
 from conformance.backends.catalogue import DEFAULT, ROUTES
+from conformance.backends.paths import find_interpreter, users_path
 from conformance.backends.release import parse_release, without_passwords
 from conformance.backends.user.backend_file import read_backend
 from conformance.backends.user.routes import function_route
@@ -40,13 +41,13 @@ def expanded(spec: str) -> list[str]:
 def resolve(spec: str) -> Backend:
     head, *written = _NEXT_SETTING.split(spec)
     settings = dict(setting.split("=", 1) for setting in written)
-    folder = Path(settings.get("folder", "")).expanduser().absolute()
+    folder = users_path(settings.get("folder", "")).absolute()
     try:
         if match := _FUNCTION.fullmatch(head):
-            backend = _function(folder, Path(match[1]), match[2], settings)
+            backend = _function(folder, match[1], match[2], settings)
         elif head.lower().endswith((".yaml", ".yml")):
             _check(settings, _SHARED, takes_env=False)
-            backend = read_backend(Path(settings.get("folder", "")) / Path(head).expanduser())
+            backend = read_backend(users_path(settings.get("folder", "")) / users_path(head))
         elif head.endswith(".py"):
             raise InputError(f"name the function too: -b {head}:my_kernel")
         else:
@@ -128,9 +129,9 @@ def _built_in(folder: Path, head: str, settings: dict[str, str]) -> Backend:
     return _with_release(backend, release, folder)
 
 
-def _function(folder: Path, file: Path, function: str, settings: dict[str, str]) -> Backend:
+def _function(folder: Path, file: str, function: str, settings: dict[str, str]) -> Backend:
     _check(settings, ["python", *_SHARED, "takes", "layout"])
-    path = folder / file.expanduser()
+    path = folder / users_path(file)
     if not path.is_file():
         raise InputError(f"{file}: no such file")
     kept = {key: text for key, text in settings.items() if key in ("takes", "layout")}

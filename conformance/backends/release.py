@@ -7,6 +7,8 @@ from pathlib import Path
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.version import InvalidVersion, Version
 
+from conformance.backends.paths import users_path
+
 LATEST, NIGHTLY = "latest", "nightly"
 
 _AND = re.compile(r"\s+\+\s+")  # a bare plus may be part of a version or of `git+https`
@@ -75,7 +77,7 @@ def _requirement(text: str, folder: Path) -> str:
         named = _NAMED_LOCATION.fullmatch(text)
         name, location = (f"{named[1].strip()} @ ", named[2]) if named else ("", text)
         if "://" not in location:
-            location = (folder / Path(location).expanduser()).absolute().as_uri()
+            location = (folder / users_path(location)).absolute().as_uri()
         return name + location
     try:
         return str(Requirement(text))

@@ -5,7 +5,8 @@ import shlex
 from dataclasses import replace
 from pathlib import Path
 
-from conformance.backends.backend import Backend, Choice, digest_of, find_interpreter
+from conformance.backends.backend import Backend, Choice, digest_of
+from conformance.backends.paths import find_interpreter, users_path
 from conformance.backends.route import Route
 from conformance.backends.user.routes import FORMATS, command_route, function_route
 from conformance.errors import InputError, unknown
@@ -49,15 +50,14 @@ def _texts(nodes: Nodes, *keys: str) -> dict[str, str]:
 
 
 def _existing(node: Node, folder: Path, name: str) -> Path:
-    if not (path := folder / Path(name).expanduser()).is_file():
+    if not (path := folder / users_path(name)).is_file():
         raise node.error(f"{path}: no such file")
     return path
 
 
 def _interpreter(node: Node, folder: Path) -> str:
-    name = node.text("python")
     with node.blamed():
-        return find_interpreter(str(folder / Path(name).expanduser()) if "/" in name else name)
+        return find_interpreter(node.text("python"), folder)
 
 
 def _function(nodes: Nodes, folder: Path) -> Route:
@@ -107,8 +107,14 @@ def _words(command: Node) -> list[str]:
 
 
 def _environment(node: Node) -> dict[str, str]:
-    variables = node.fields("env").items()
-    return {name: "" if value.value == "" else value.text(name) for name, value in variables}
+    variables = {}
+    for name, value in node.fields("env").items():
+        variables[name] = "" if value.value == "" else value.text(name)
+        if "=" in name:
+            raise value.error(f"{name!r} is no name of a variable; write NAME: VALUE")
+        if "\0" in name + variables[name]:
+            raise value.error("a variable cannot hold a zero byte")
+    return variables
 
 
 def _limits(node: Node) -> dict[str, str]:
