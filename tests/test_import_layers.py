@@ -10,11 +10,12 @@ import pytest
 from helpers import case, cli
 
 from conformance import InputError
-from conformance.generators import flatbuffer, mlir_text, tflite_pool
+from conformance.generators import flatbuffer, mlir_text, tflite_model, tflite_pool
 from conformance.generators.flatbuffer import Table
 from conformance.importers.models import Model, import_models
 from conformance.spec.conditions import first_reason
 from conformance.spec.quantization import Quantization
+from conformance.spec.window import Axis
 from conformance.suite.draw_layers import draw_layer
 from conformance.suite.loader import load
 from conformance.suite.op_fields import full_fields
@@ -189,3 +190,11 @@ def test_no_damaged_byte_gives_another_error():
         except InputError:
             outcomes.add("refused")
     assert outcomes == {True, False, "refused"}
+
+
+def test_a_mean_too_large_for_a_case_is_left_out():
+    small = case([[1.0]], [1, 1], "mean").layer
+    huge = small.with_axes([Axis(2**20, window=2**20)] * 2)
+    model = Model("huge.tflite", "huge", tflite_model.BUILTIN.write(huge).source)
+    (reason,) = import_models([model]).left_out
+    assert "past the limit" in reason

@@ -1,5 +1,6 @@
 """Seeing the divide after a sum, which makes the two a mean."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -9,7 +10,7 @@ from conformance.importers.dataflow import Value
 from conformance.importers.found import Found
 from conformance.spec.dtypes import Array, DType
 from conformance.spec.mean import Mean, can_average
-from conformance.spec.window import Window
+from conformance.spec.window import MAX_ELEMENTS, Window
 
 _INTEGER_ROUNDING = ["add", "add", "divide", "add", "convert"]
 
@@ -33,13 +34,13 @@ def _summing_window(value: Value) -> Window | None:
     if init is None or init.any() or "quantization" in found.fields:
         return None
     layer = found.bare_layer()
-    return layer.window if layer else None
+    return layer.window if layer and not _is_too_large_to_count(layer.window) else None
 
 
-def _divisors(mean: Mean, window: Window) -> Array:
-    """With size 1 on each axis along which they cannot differ."""
-    counting = mean.counting_window(window)
-    return Mean().divisors(counting).reshape(counting.output_shape)
+def _is_too_large_to_count(window: Window) -> bool:
+    """Such a layer gets no case either, however its other axes are cut down."""
+    lengths = (max(axis.dilated, axis.padded, axis.span) for axis in window.moving_axes.values())
+    return math.prod(lengths) > MAX_ELEMENTS
 
 
 class _Divisor:
@@ -57,12 +58,12 @@ class _Divisor:
         if summed is None or not np.all(summed == 1):
             return None
         self.counting[value] = window
-        return _divisors(Mean(), window).astype(value.dtype.numpy)
+        return Mean().counts(window).astype(value.dtype.numpy)
 
     def rules(self, window: Window) -> Iterator[tuple[dict[str, Any], Array]]:
         """The keys of each mean that this divisor may belong to, and that mean's divisors."""
         for counts_padding in (False, True) if self.counting else (True, False):
-            yield {"count_include_pad": counts_padding}, _divisors(Mean(counts_padding), window)
+            yield {"count_include_pad": counts_padding}, Mean(counts_padding).counts(window)
         for counting in self.counting.values():
             if counting.rank == window.rank:  # its own padding is all that does not count
                 axes = [
@@ -70,7 +71,7 @@ class _Divisor:
                     for axis, other in zip(window.axes, counting.axes, strict=True)
                 ]
                 keys = {"count_include_pad": True, "overhang": [axis.overhang for axis in axes]}
-                yield keys, _divisors(Mean(True), Window(tuple(axes)))
+                yield keys, Mean(count_include_pad=True).counts(Window(tuple(axes)))
 
 
 class _Division(NamedTuple):
