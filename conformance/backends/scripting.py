@@ -64,14 +64,14 @@ class Call:
         """A statement that names the results, given an expression for all of them."""
         if not isinstance(self.op, Layer):  # there is no right number of them
             return f"results = list({results})"
-        targets = ", ".join(self.results) if self.results[1:] else f"({self.results[0]},)"
+        targets = ", ".join(self.results) if len(self.results) > 1 else f"({self.results[0]},)"
         return f"{targets} = {results}"
 
     def unpack_unless_lone(self, results: str, to_numpy: str) -> str:
         """The same, where a lone result comes in no list. `to_numpy` has `{}` for a result."""
         if not isinstance(self.op, Layer):
             return f"print({results})"
-        if self.results[1:]:
+        if len(self.results) > 1:
             return self.unpack(f"[{to_numpy.format('y')} for y in {results}]")
         return f"y = {to_numpy.format(results)}"
 

@@ -99,6 +99,7 @@ def _mean(ops: Ops[V], layer: Layer, data: V) -> V:
         return ops.elementwise(op, value, ops.scalar(number, wide))
 
     # With the type's least value taken off, the sum is not negative, so dividing rounds it down.
+    # importers/means.py knows an integer mean by these very ops.
     least = int(dtype.limits.min)
     centred = with_number("subtract", ops.convert(data, wide), layer.zero_point)
     divisor = with_number("maximum", divisor, 1)

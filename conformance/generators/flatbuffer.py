@@ -29,6 +29,11 @@ class Table:
     fields: dict[str, object]
 
 
+def camel_case(name: str) -> str:
+    """As the schema's classes spell `window_strides` or `STRIDED_SLICE`."""
+    return name.title().replace("_", "")
+
+
 class Tensor(NamedTuple):
     shape: tuple[int, ...]
     dtype: str

@@ -20,6 +20,11 @@ def python_string(text: str) -> str:
     return json.dumps(text, ensure_ascii=False) if text.isprintable() else repr(text)
 
 
+def python_dict(texts: Mapping[str, str]) -> str:
+    pairs = (f"{python_string(key)}: {python_string(value)}" for key, value in texts.items())
+    return f"{{{', '.join(pairs)}}}"
+
+
 def python_tuple(numbers: Sequence[int], expressions: Mapping[int, str]) -> str:
     """The numbers, with an expression in place of some."""
     words = [expressions.get(at, str(number)) for at, number in enumerate(numbers)]

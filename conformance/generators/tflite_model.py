@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from conformance.generators.composing import CANNOT_COMPOSE, write_composed
-from conformance.generators.flatbuffer import Graph, Model, Table, schema
+from conformance.generators.flatbuffer import Graph, Model, Table, camel_case, schema
 from conformance.generators.program import NEEDS_A_VERIFIER, Generator, Program
 from conformance.generators.tflite_steps import apply_step, inputs_after_steps, int64, with_edges
 from conformance.spec.before import Stage
@@ -68,7 +68,7 @@ def _stablehlo(graph: Graph, op: Op, n: int, data: int, init: int) -> int:
     opcode = _BITWISE[reducer] if bitwise else FUNCTIONS[reducer].body
     body.outputs.append(body.apply(opcode, pair, (), dtype))
     fields: dict[str, object] = {
-        key.title().replace("_", ""): int64(values)
+        camel_case(key): int64(values)
         for key, values in op.attributes._asdict().items()
         if key not in op.form.omitted
     }

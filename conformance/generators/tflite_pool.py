@@ -14,10 +14,11 @@ from conformance.spec.quantization import QUANTIZED_TYPES, Quantization
 
 def _scan(graph: Graph, layer: Layer, data: int) -> int:
     ((at, axis),) = layer.window.moving_axes.items()
-    options = {"Exclusive": min(axis.low, axis.high) < 0, "Reverse": axis.high > axis.low}
+    is_exclusive, is_reverse = min(axis.low, axis.high) < 0, axis.high > axis.low
+    options = Table("CumsumOptions", {"Exclusive": is_exclusive, "Reverse": is_reverse})
     ((dtype, shape),) = layer.result_types
     inputs = [data, graph.constant(np.array(at, np.int32))]
-    return graph.apply("CUMSUM", inputs, shape, dtype.name, Table("CumsumOptions", dict(options)))
+    return graph.apply("CUMSUM", inputs, shape, dtype.name, options)
 
 
 def _pool(graph: Graph, layer: Layer, data: int) -> int:
@@ -58,7 +59,6 @@ def _write(op: Op) -> Program:
     return Program(model.to_bytes(), ".tflite", " > ".join(graph.route))
 
 
-_NO_SUCH_OP = "TFLite's pools and CUMSUM have no such reducer"
 _ONLY_THE_IDENTITY = "TFLite's pools and CUMSUM take one operand, and no init or accumulator"
 POOL = Generator(
     _write,
@@ -68,7 +68,7 @@ POOL = Generator(
         "dynamic_window, add": "CUMSUM's window would grow with the input",
         "dynamic_window, mean, padding, not count_include_pad": "SAME would change with the size",
         "invalid or signature": "TFLite's pools and CUMSUM have other constraints",
-        "not max, not mean, not add": _NO_SUCH_OP,
+        "not max, not mean, not add": "TFLite's pools and CUMSUM have no such reducer",
         "several_operands or accumulator or custom_init": _ONLY_THE_IDENTITY,
         "init_argument or init_vector": _ONLY_THE_IDENTITY,
         "add, not prefix_scan, not suffix_scan, not exclusive_scan": "CUMSUM takes only a scan",

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from conformance.generators.flatbuffer import Graph, Table
+from conformance.generators.flatbuffer import Graph, Table, camel_case
 from conformance.spec.before import Stage
 from conformance.spec.dtypes import DTYPES, Array
 from conformance.spec.layer import Layer
@@ -57,7 +57,7 @@ def apply_step(graph: Graph, stage: Stage, data: int) -> int:
 
     def with_vectors(opcode: str, value: int, *vectors: Shape) -> int:
         inputs = [value, *(_int32(graph, vector) for vector in vectors)]
-        options = Table(f"{opcode.title().replace('_', '')}Options", {})
+        options = Table(f"{camel_case(opcode)}Options", {})
         return graph.apply(opcode, inputs, stage.result_shape, dtype, options)
 
     match step:

@@ -72,9 +72,7 @@ def _separate(tree: Tree, left: int, right: int, dtype: DType) -> str | None:
         a, b = np.array(list(product([0, 1, 1j, 1 + 1j, -1j], repeat=2))).T
         result = _evaluate(tree, {left: a, right: b})
         extremes = {"max": np.maximum(a, b), "min": np.minimum(a, b)}
-        return next(
-            (name for name, right in extremes.items() if np.array_equal(result, right)), None
-        )
+        return next((name for name in extremes if np.array_equal(result, extremes[name])), None)
     if dtype.family == "float" and _only([tree], _OPS, {left, right}):
         a, b = np.array(list(product([-np.inf, -30, -1, 0, 0.5, 2, 900, np.inf], repeat=2))).T
         if np.allclose(_evaluate(tree, {left: a, right: b}), np.logaddexp(a, b), rtol=1e-12):

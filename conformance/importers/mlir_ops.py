@@ -81,8 +81,16 @@ def describe(
     inits = list(map(_scalar, operands[count:], elements))
     if any(init is None for init in inits):
         found.fields["init_as"] = "argument"
-    elif not (elements[0].range and inits[0] == elements[0].range[reducer == ["min"]]):
+    elif not _is_a_quantized_identity(inits[0], elements[0], is_min=reducer == ["min"]):
         found.fields["init"] = list(map(format_value, inits))
+
+
+def _is_a_quantized_identity(init: Array | None, element: _Element, is_min: bool) -> bool:
+    """A quantized type's range may be narrower than that of its stored integers."""
+    if not element.range:
+        return False
+    lowest, highest = element.range
+    return bool(init == (highest if is_min else lowest))
 
 
 def describe_gradient(

@@ -92,7 +92,8 @@ class Imported:
                 continue
             name = layer_name(found)
             uses[name] += 1
-            name += f"#{uses[name]}" if uses[name] > 1 else ""
+            if uses[name] > 1:
+                name += f"#{uses[name]}"
             place = f"{model.source}, {name}"
             try:
                 case = fitted_case(found, sizes, f"{model.stem}/{name}@{mark}", place)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import tflite
 
+from conformance.generators.flatbuffer import camel_case
 from conformance.generators.tflite_model import FUNCTIONS
 from conformance.importers.found import Found
 from conformance.importers.sizes import Sizes
@@ -156,7 +157,7 @@ def _stablehlo_window(op: Operator, model: Any) -> dict[str, object]:
         raise ValueError(f"its body ({', '.join(names)}) is not one of the reducers")
     fields: dict[str, object] = {"reducer": _BY_BODY[names[0]], "window_dimensions": []}
     for key in ATTRIBUTES:
-        values = getattr(options, f"{key.title().replace('_', '')}AsNumpy")()
+        values = getattr(options, f"{camel_case(key)}AsNumpy")()
         if np.ndim(values) and values.size:
             fields[key] = (values.reshape(-1, 2) if key == "padding" else values).tolist()
     return fields

@@ -9,8 +9,10 @@ from typing import NamedTuple
 from conformance.records.finding import Finding
 from conformance.report.contracts import contracts, how_it_is_broken
 from conformance.report.excerpts import clipped, has_a_sanitizers_stack, output_excerpt
+from conformance.report.finding_files import text_of
 from conformance.report.render import render
 from conformance.spec.bounds import choice
+from conformance.spec.verdict import Status
 
 MOST_BYTES = 6000
 _MOST_BACKENDS_IN_A_TABLE = 6
@@ -66,15 +68,16 @@ _ROOM_FOR_A_STACK = 3000
 
 def bug_report(root: Path, finding: Finding, machine: object) -> str | None:
     """None if the finding's files are gone."""
-    if not (minimal := _read(root, finding.minimal)):
+    if not (minimal := text_of(root, finding.minimal)):
         return None
-    row, script = finding.results[0], _read(root, finding.repro)
-    output = row.stderr or (row.detail if row.status == "error" else "")
+    row, script = finding.results[0], text_of(root, finding.repro)
+    output = row.stderr or (row.detail if row.status == Status.ERROR else "")
     others, by_status = finding.results[1:], defaultdict(list)
     for other in others:
         by_status[other.status].append(other.target)
     for room in _ROOMS:
         keeps_a_stack = has_a_sanitizers_stack(output) and room != _ROOMS[-1]
+        fit_in_a_table = len(others) <= min(_MOST_BACKENDS_IN_A_TABLE, room.backends)
         report = render(
             "bug_report.md",
             finding=finding,
@@ -88,9 +91,7 @@ def bug_report(root: Path, finding: Finding, machine: object) -> str | None:
             why_it_is_legal=_WHY_IT_IS_LEGAL.get(row.detail),
             minimal=minimal,
             output=output_excerpt(output, _ROOM_FOR_A_STACK if keeps_a_stack else room.output),
-            in_a_table=others
-            if len(others) <= min(_MOST_BACKENDS_IN_A_TABLE, room.backends)
-            else [],
+            in_a_table=others if fit_in_a_table else [],
             by_status=by_status,
             script=script,
             beside=_files_named_in(script, (root / finding.minimal).parent),
@@ -98,11 +99,6 @@ def bug_report(root: Path, finding: Finding, machine: object) -> str | None:
         if len(report.encode()) <= MOST_BYTES:
             break
     return report
-
-
-def _read(root: Path, path: str | None) -> str:
-    file = root / (path or "")
-    return file.read_text(encoding="utf-8", errors="replace") if file.is_file() else ""
 
 
 def _files_named_in(script: str, folder: Path) -> list[str]:

@@ -68,6 +68,14 @@ _HELPERS = {
 }
 _REDUCE_WINDOW = _stablehlo("reduce_window", _REDUCES)
 _RELAX_OPS = "https://tvm.apache.org/docs/reference/api/python/relax/op.html"
+_IN_RELAX = {
+    "pad": "nn.pad",
+    "slice": "strided_slice",
+    "transpose": "permute_dims",
+    "reverse": "flip",
+    "broadcast": "broadcast_to",
+    "convert": "astype",
+}
 _WINDOWS = {
     "lax.reduce_window": _REDUCE_WINDOW,
     "stablehlo.select_and_scatter": _stablehlo(
@@ -110,10 +118,8 @@ def contracts(finding: Finding) -> list[Contract]:
     window = next((_WINDOWS[op] for op in ops if op in _WINDOWS), _REDUCE_WINDOW)
     helpers = {op: _HELPERS[op] for op in ops if op in _HELPERS}
     if "sliding_window" in ops:
-        relax = {"pad": "nn.pad", "slice": "strided_slice", "transpose": "permute_dims"}
-        relax |= {"reverse": "flip", "broadcast": "broadcast_to", "convert": "astype"}
         helpers = {
-            op: Contract(f"Relax's {relax.get(op, op)}", contract.promise, _RELAX_OPS)
+            op: Contract(f"Relax's {_IN_RELAX.get(op, op)}", contract.promise, _RELAX_OPS)
             for op, contract in helpers.items()
         }
     told = f"{finding.reason or ''} {finding.happened}"

@@ -105,13 +105,12 @@ class LayerTable:
         if target not in layer.targets:
             return None
         rows = self.rows(layer, target)
-        if not any(row.failed for row in rows):
-            if len(rows) < len(layer.cases):
-                return Cell(Safety.NOT_CHECKED, [Remark("the run did not get to it")])
-            # A route need not take special data. The first case has ordinary data.
-            rows = rows[:1] + [row for row in rows[1:] if row.status != Status.UNSUPPORTED]
-        else:
+        if any(row.failed for row in rows):
             rows = [row for row in rows if row.status != Status.UNSUPPORTED]
+        elif len(rows) < len(layer.cases):
+            return Cell(Safety.NOT_CHECKED, [Remark("the run did not get to it")])
+        else:  # a route need not take special data; the first case has ordinary data
+            rows = rows[:1] + [row for row in rows[1:] if row.status != Status.UNSUPPORTED]
         rows.sort(key=lambda row: list(Safety).index(_safety(row)))
         by_cause: dict[object, Remark] = {}
         for row in rows:
@@ -131,7 +130,9 @@ class LayerTable:
         """One for each distinct remark. The worst come first, and cautions last."""
         found: dict[object, Explanation] = {}
         for layer, target, cell in self.cells():
-            for remark in cell.remarks if not layer.obstacle else ():
+            if layer.obstacle:  # `unchecked` gives that
+                continue
+            for remark in cell.remarks:
                 safety = Safety.SAFE if remark.is_caution else cell.safety
                 fault = remark.fault
                 cause = (fault.rule, fault.fixed_in) if fault else (target, remark.text)

@@ -36,18 +36,19 @@ class Checks:
         self._oracle = case.oracle(row.as_int8)
         self._names, self._shape = result_names(case.layer), case.layer.result_shape
         self._size = math.prod(self._shape)
-        self._known: dict[int, list[Legal]] = {}
+        self._legal_by_element: dict[int, list[Legal]] = {}
         # Where no element is wrong, as after a crash, the first stands for all.
         self._element = int(np.ravel_multi_index(row.index, self._shape)) if row.index else 0
 
     def lines(self, arrays: ArrayWriter, thorough: bool) -> list[str]:
         """Unless `thorough`, they look at one element only."""
         lines: list[str] = []
-        typed = set()
-        for column, sets in self._by_column.items() if thorough else ():
-            lines += self._on_every_element(column, sets, arrays)
-            if _is_compared_strictly(column, sets):
-                typed.add(column.operand)
+        typed = set()  # the results whose shape and type an assertion has looked at
+        if thorough:
+            for column, sets in self._by_column.items():
+                lines += self._on_every_element(column, sets, arrays)
+                if _is_compared_strictly(column, sets):
+                    typed.add(column.operand)
         for element, legal in self._singled_out(thorough):
             lines += self._on_one_element(element, legal)
         untyped = [n for n in range(len(self._names)) if n not in typed]
@@ -72,17 +73,17 @@ class Checks:
             if legal.answers[1:] or not all(settled[column][element] for column in legal.columns)
         ]
         unsettled.sort(key=lambda pair: pair[0] != self._element)
-        own = sum(element == self._element for element, _ in unsettled)
-        return unsettled[: max(own, _MOST_SINGLED_OUT)]
+        of_the_rows_element = sum(element == self._element for element, _ in unsettled)
+        return unsettled[: max(of_the_rows_element, _MOST_SINGLED_OUT)]
 
     def _legal(self, element: int) -> list[Legal]:
         """For each group of results that are computed together."""
-        if element not in self._known:
-            groups = self._known.setdefault(element, [])
+        if element not in self._legal_by_element:
+            groups = self._legal_by_element.setdefault(element, [])
             for operand in range(len(self._names)):
                 if not groups or groups[-1].columns[-1].operand < operand:
                     groups.append(Legal.at(self._oracle, operand, element, self._tolerated))
-        return self._known[element]
+        return self._legal_by_element[element]
 
     @cached_property
     def _by_column(self) -> dict[Column, list[Values]]:
@@ -106,18 +107,18 @@ class Checks:
         y = f"{name}.{column.component}" if column.component else name
         real = column.dtype.limits.dtype if column.component else column.dtype.numpy
 
-        def assign(variable: str, which: int) -> list[str]:
-            ends = [
-                values.intervals[which][which] if values.intervals else np.nan for values in sets
-            ]
+        lows = [values.intervals[0][0] if values.intervals else np.nan for values in sets]
+        highs = [values.intervals[-1][1] if values.intervals else np.nan for values in sets]
+
+        def assign(variable: str, ends: list[float]) -> list[str]:
             array = np.array(ends, real).reshape(self._shape)
             return arrays.assign(variable, array, file_prefix=f"{y.replace('.', '_')}_")
 
         if _is_compared_strictly(column, sets):
-            yield from assign("expected", 0)
+            yield from assign("expected", lows)
             yield f"np.testing.assert_array_equal({y}, expected, strict=True)"
         else:
-            yield from (*assign("low", 0), *assign("high", -1))
+            yield from (*assign("low", lows), *assign("high", highs))
             test = f"(low <= {y}) & ({y} <= high)"
             if not _knows_the_nans(sets):
                 test += f" | np.isnan({y})"

@@ -14,7 +14,7 @@ from conformance.backends.scripting import Call, Code, Lines
 from conformance.generators.program import Program
 from conformance.generators.python_data import ArrayWriter
 from conformance.generators.python_layout import indented, wrapped
-from conformance.generators.python_text import python_string
+from conformance.generators.python_text import python_dict, python_string
 from conformance.records.row import Death, Row
 from conformance.runner.rows import failing_size
 from conformance.spec.differences import Kind
@@ -43,6 +43,9 @@ class _Layout(NamedTuple):
     holds_earlier_calls: bool = True
 
 
+_SHORTEST = _Layout(
+    lines_for_an_array=1, blank_lines=False, holds_definitions=False, holds_earlier_calls=False
+)
 # The first that is short enough is taken.
 _LAYOUTS = (
     _Layout(),
@@ -50,10 +53,8 @@ _LAYOUTS = (
     _Layout(blank_lines=False, lines_for_an_array=1),
     _Layout(holds_definitions=False),
     _Layout(holds_definitions=False, holds_earlier_calls=False),
-    _Layout(1, blank_lines=False, holds_definitions=False, holds_earlier_calls=False),
-    _Layout(
-        1, False, checks_every_element=False, holds_definitions=False, holds_earlier_calls=False
-    ),
+    _SHORTEST,
+    _SHORTEST._replace(checks_every_element=False),
 )
 
 
@@ -218,7 +219,7 @@ def _environment(users: Mapping[str, str], routes: Mapping[str, str]) -> list[st
     if early:
         lines = [
             "import os, subprocess, sys",
-            f"ENV = {_python_dict(early)}",
+            f"ENV = {python_dict(early)}",
             "if not ENV.items() <= os.environ.items():  # these are read only as a process starts",
             "    sys.exit(subprocess.call([sys.executable, __file__], env=os.environ | ENV))",
         ]
@@ -226,32 +227,27 @@ def _environment(users: Mapping[str, str], routes: Mapping[str, str]) -> list[st
         ((name, value),) = later.items()
         lines.append(f"os.environ[{python_string(name)}] = {python_string(value)}")
     elif later:
-        lines.append(f"os.environ.update({_python_dict(later)})")
+        lines.append(f"os.environ.update({python_dict(later)})")
     return lines
 
 
-def _python_dict(texts: Mapping[str, str]) -> str:
-    pairs = (f"{python_string(key)}: {python_string(value)}" for key, value in texts.items())
-    return f"{{{', '.join(pairs)}}}"
-
-
-def _module(imports: Lines, blocks: Sequence[Lines], first: Lines = ()) -> str:
-    """With those of the imports that it uses."""
+def _module(imports: Lines, blocks: Sequence[Lines], environment: Lines = ()) -> str:
+    """With those of the imports that it uses. `environment` goes first, with imports of its own."""
     text = "\n".join(chain(*blocks))
     if _mentions(text, "HERE"):
         blocks = [["HERE = Path(__file__).resolve().parent", *blocks[0]], *blocks[1:]]
         text += " Path"
     usual = ["from pathlib import Path", "import ml_dtypes", "import numpy as np"]
-    done = first[0].removeprefix("import ").split(", ") if first else []
+    imported = environment[0].removeprefix("import ").split(", ") if environment else []
     used = {
         line
         for line in (*usual, *imports)
-        if _mentions(text, line.split()[-1]) and line.removeprefix("import ") not in done
+        if _mentions(text, line.split()[-1]) and line.removeprefix("import ") not in imported
     }
     ordered = sorted(used, key=lambda line: (line.startswith("from "), line))
     standard = [
         line for line in ordered if line.split()[1].split(".")[0] in sys.stdlib_module_names
     ]
     others = [line for line in ordered if line not in standard]
-    filled = filter(None, [first, standard, others, *blocks])
+    filled = filter(None, [environment, standard, others, *blocks])
     return "\n\n".join("\n".join(wrapped(block)) for block in filled) + "\n"

@@ -8,7 +8,8 @@ from conformance.backends.scripting import Call, Code, Scripting
 def _ways(call: Call) -> Iterator[Code]:
     feed = ", ".join(f'"x{n}": {name}' for n, name in enumerate(call.arguments))
     one_thread = ["options = onnxruntime.SessionOptions()", "options.intra_op_num_threads = 1"]
-    for lines, options in (([], ""), (one_thread, "options, ")):
+    for lines in ([], one_thread):  # the second way is the runtime's
+        options = "options, " if lines else ""
         arguments = f'str({call.path}), {options}providers=["CPUExecutionProvider"]'
         yield Code(
             imports=["import onnxruntime"],

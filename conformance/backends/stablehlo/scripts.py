@@ -12,6 +12,11 @@ def _is_handed_over(dtype: DType) -> bool:
     return dtype.family in ("integer", "float") and dtype.name != "bfloat16"
 
 
+def _as_attribute(name: str, dtype: DType) -> str:
+    sign = ", signless=False" if dtype.numpy.kind == "u" else ""
+    return f"ir.DenseElementsAttr.get({name}{sign})"
+
+
 def _restoring(name: str, dtype: DType) -> str:
     """As `closing.restored` does it."""
     value = "next(tensors)"
@@ -43,10 +48,8 @@ def _ways(call: Call) -> Iterator[Code]:
 
     layer, block = call.layer, "with context, ir.Location.unknown():"
     if all(_is_handed_over(dtype) for dtype, _ in (*layer.argument_types, *layer.result_types)):
-        inputs = [
-            f"ir.DenseElementsAttr.get({name}{', signless=False' if x.dtype.kind == 'u' else ''})"
-            for name, x in zip(call.arguments, call.arrays)
-        ]
+        pairs = zip(call.arguments, layer.argument_types)
+        inputs = [_as_attribute(name, dtype) for name, (dtype, _) in pairs]
         run = [
             block,
             f"    inputs = [{', '.join(inputs)}]",

@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import cast
 
 from conformance.backends.scripting import Call, Code, Scripting
-from conformance.generators.python_text import python_string
+from conformance.generators.python_text import python_dict, python_string
+from conformance.spec.layer import Layer
 from conformance.spec.verdict import Status
 
 
@@ -23,8 +24,7 @@ def _ways(call: Call) -> Iterator[Code]:
     words = [_word(word, call) for word in cast(list[str], call.options["command"])]
     settings = f"cwd={python_string(str(call.options['folder']))}"
     if env := cast(Mapping[str, str], call.options["env"]):
-        pairs = (f"{python_string(name)}: {python_string(value)}" for name, value in env.items())
-        settings += f", env=os.environ | {{{', '.join(pairs)}}}"
+        settings += f", env=os.environ | {python_dict(env)}"
     saving = [
         "folder = Path(tempfile.mkdtemp())",
         f'inputs = [folder / f"input{{n}}.npy" for n in range({len(call.arguments)})]',
@@ -33,7 +33,7 @@ def _ways(call: Call) -> Iterator[Code]:
     running = f"subprocess.run([{', '.join(words)}], {settings}, check=True)"
     loading = [call.unpack('map(np.load, sorted(folder.glob("output*.npy")))')]
     for name, (dtype, _) in zip(call.results, call.layer.result_types):
-        if dtype.name == "bfloat16" and call.op is call.layer:
+        if dtype.name == "bfloat16" and isinstance(call.op, Layer):
             loading.append(
                 f'{name} = {name}.view(ml_dtypes.bfloat16) if {name}.dtype == "V2" else {name}'
             )

@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 from conformance.records.json_files import encode
 from conformance.report.overview import Overview
 from conformance.report.page.bundle import bundled
-from conformance.report.page.cards import cards, finding_file
+from conformance.report.page.cards import cards
 from conformance.report.page.changes import Comparison
 from conformance.report.page.inspections import inspections
 from conformance.report.page.inspector import TAPS_DRAWN
@@ -21,8 +21,6 @@ from conformance.spec.dtypes import DTYPES
 from conformance.spec.features import GROUPS
 from conformance.spec.verdict import Status
 
-__all__ = ["finding_file", "to_html"]
-
 _DATA_BYTES = 7_000_000
 _MESSAGE_WIDTHS = (500, 80, 0)
 
@@ -32,10 +30,10 @@ def _packed(content: object) -> str:
 
 
 def to_html(overview: Overview) -> str:
-    findings = cards(overview)
-    comparison = Comparison(overview, findings)
-    table = ResultTable(overview, findings, comparison.groups)
-    inspected = inspections(overview, findings)
+    fault_cards = cards(overview)
+    comparison = Comparison(overview, fault_cards)
+    table = ResultTable(overview, fault_cards, comparison.groups)
+    inspected = inspections(overview, fault_cards)
     content = {
         "cases": table.case_columns(),
         "measures": table.measures(),
@@ -60,7 +58,7 @@ def to_html(overview: Overview) -> str:
     return render(
         "page/report.html",
         run=overview,
-        cards=findings,
+        cards=fault_cards,
         comparison=comparison,
         trend=trend_lines(overview),
         inspected=inspected,

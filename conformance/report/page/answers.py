@@ -21,7 +21,7 @@ class Answer(NamedTuple):
     badge: str  # `wrong`, `allowed`, `not_allowed`, or the row's status
 
 
-def judged_together(layer: Layer, result: int) -> list[int]:
+def _judged_together(layer: Layer, result: int) -> list[int]:
     """A joint reducer's key and payload are right or wrong as a pair."""
     return [0, 1] if layer.joint and not layer.derivative else [result]
 
@@ -38,7 +38,7 @@ def _flagged_place(layer: Layer, row: Row) -> Place | None:
 
 
 def _place(layer: Layer, result: int, element: int) -> Place:
-    return Place(judged_together(layer, result)[0], element)
+    return Place(_judged_together(layer, result)[0], element)
 
 
 def _admits(part: Part, outputs: list[Array], element: int) -> bool:
@@ -91,13 +91,15 @@ class Answers:
         return sum(int(np.count_nonzero(each)) for each in differs.values())
 
     def at(self, place: Place) -> Answer:
-        row, results = self._row, judged_together(self._layer, place.operand)
+        row, results = self._row, _judged_together(self._layer, place.operand)
         if self._outputs:
             values = [format_value(self._outputs[n].flat[place.element]) for n in results]
             value = values[0] if len(values) == 1 else f"({', '.join(values)})"
             badge = self._badge(place, self._outputs)
         elif place == self.flagged:
-            value = f"{('key', 'payload')[row.operand]} {row.actual}" if results[1:] else row.actual
+            value = row.actual
+            if len(results) > 1:  # the row has only the wrong half of the pair
+                value = f"{'payload' if row.operand else 'key'} {value}"
             badge = "wrong" if row.failed else row.status
         elif row.status == Status.PASS and not row.detail:
             return Answer(row.target, "(an allowed value)", "allowed")

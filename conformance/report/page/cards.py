@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from conformance.records.finding import Finding
 from conformance.records.row import Row
+from conformance.report.finding_files import text_of
 from conformance.report.overview import Overview
 
 
@@ -49,11 +50,6 @@ def _release_order(row: Row) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", row.version)]
 
 
-def finding_file(overview: Overview, path: str | None) -> str:
-    file = overview.folder.path / (path or "")
-    return file.read_text(encoding="utf-8", errors="replace") if file.is_file() else ""
-
-
 def cards(overview: Overview) -> list[Card]:
     stored = {(row.target, row.case) for row in overview.notable}
 
@@ -62,8 +58,8 @@ def cards(overview: Overview) -> list[Card]:
         return Card(
             findings,
             results=[key for key in dict.fromkeys(claimed) if key in stored],
-            minimal=finding_file(overview, findings[0].minimal),
-            reproducer=finding_file(overview, findings[0].repro),
+            minimal=text_of(overview.folder.path, findings[0].minimal),
+            reproducer=text_of(overview.folder.path, findings[0].repro),
         )
 
     return list(map(card, overview.faults()))

@@ -45,7 +45,7 @@ class _Case(NamedTuple):
 
 
 class _Result(NamedTuple):
-    urgency: tuple[bool, ...]
+    urgency: int  # which sorts first
     backend: str
     case: str
     status: Status
@@ -72,10 +72,17 @@ def _described(row: Row) -> _Case:
     )
 
 
+def _urgency(row: Row) -> int:
+    """The least is the most pressing."""
+    if row.failed:
+        return 1 if row.excused else 0
+    return 2 if row.status == Status.DIVERGENT else 3
+
+
 def _result(row: Row, judge: SupportJudge) -> _Result:
     standing = "excused" if row.excused else "unexcused"
     return _Result(
-        urgency=(not row.failed, row.failed and row.excused, row.status != Status.DIVERGENT),
+        urgency=_urgency(row),
         backend=row.target,
         case=row.case,
         status=row.status,
@@ -87,7 +94,7 @@ def _result(row: Row, judge: SupportJudge) -> _Result:
 
 
 class ResultTable:
-    """A column of findings or of a model's layers has a word for each that its entry belongs to."""
+    """In `finding` and `model_layer`, an entry lists all that it belongs to, between spaces."""
 
     def __init__(self, overview: Overview, cards: list[Card], changes: list[ChangeGroup]) -> None:
         self._cards, self._changes = cards, changes

@@ -64,7 +64,7 @@ def type_of(row: Row, geometry: Layer) -> str:
 
 
 def _may_be_special(row: Row) -> bool:
-    """Whether it is, if its data holds NaN or an infinity."""
+    """Whether the row would be special, if its data held NaN or an infinity."""
     return needs_special_values(row, data_is_finite=False)
 
 
@@ -81,13 +81,17 @@ class SupportJudge:
         loaded = cases.read(unclear) if unclear else {}
         self._is_finite = {name: has_finite_data(case) for name, case in loaded.items()}
 
+    def _has_finite_data(self, row: Row) -> bool:
+        if row.case in self._is_finite:
+            return self._is_finite[row.case]
+        return {"nan", "infinity"}.isdisjoint(row.features.split())
+
     def support(self, row: Row) -> Support:
         if row.status == Status.UNSUPPORTED:
             return Support.UNSUPPORTED
         if row.status == Status.PASS:
             return Support.VERIFIED if row.detail and not row.invalid else Support.RIGHT
-        lacks_words = {"nan", "infinity"}.isdisjoint(row.features.split())
-        if needs_special_values(row, self._is_finite.get(row.case, lacks_words)):
+        if needs_special_values(row, self._has_finite_data(row)):
             return Support.SPECIAL
         if row.status == Status.DIVERGENT:
             return Support.DIVERGENT
