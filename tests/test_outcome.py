@@ -5,7 +5,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from helpers import ROOT, cli, kernel, mine, read_json, rows, write
+from helpers import ROOT, case, cli, kernel, mine, read_json, rows, write
 
 import conformance
 
@@ -176,6 +176,21 @@ def test_a_merge_keeps_the_regressions_of_its_shards():
     for n in (1, 2):
         conformance.run("c.yaml", mine("dropsnan"), out=f"s{n}", shard=f"{n}/2", **options)
     assert "1 regression" in cli("merge", "s1", "s2", status=1).stdout
+
+
+def test_a_row_that_one_shard_carried_does_not_stand_for_a_case_that_another_ran():
+    cases = [case("count", [n], "max", str(n), shape=[9]) for n in range(1, 7)]
+    fragile = write(Path("fragile.py"), "from as_plain import mine\n")
+    with pytest.warns(UserWarning, match="incomplete"):
+        conformance.run(cases, "refuses.py:mine", out="before")
+        conformance.run(cases, f"{fragile}:mine", out="one", shard="1/2", baseline="before")
+        mine("plain")  # which writes the module that it lacked
+        conformance.run(cases, f"{fragile}:mine", out="two", shard="2/2", baseline="before")
+        conformance.merge(["one", "two"], out="merged")
+        conformance.run(cases, "refuses.py:mine", out="after", baseline="merged")
+    changes = {change["case"]: change["change"] for change in read_json("after", "changes.json")}
+    assert changes
+    assert changes == {row["case"]: "regressed" for row in rows("two")}
 
 
 def test_a_users_layer_that_converts_to_the_wrong_shape_fails():

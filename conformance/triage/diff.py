@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from itertools import chain
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -164,7 +163,12 @@ class Comparison:
         )
 
     def _old_rows(self) -> Iterator[Row]:
-        return chain(self._old.rows(), self._old.carried_rows())
+        """In a merged run, one shard may have carried a row for a case that another one ran."""
+        ran = set()
+        for row in self._old.rows():
+            ran.add((row.target, row.id))
+            yield row
+        yield from (row for row in self._old.carried_rows() if (row.target, row.id) not in ran)
 
     def changes(self) -> list[Change]:
         before = {self._pairs.get(target, target): seen for target, seen in self._before.items()}
