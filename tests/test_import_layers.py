@@ -1,5 +1,6 @@
 """Layers in TFLite models and in MLIR text, their names, and mistakes in asking for them."""
 
+import os
 import struct
 from itertools import islice, repeat
 from pathlib import Path
@@ -198,3 +199,11 @@ def test_a_mean_too_large_for_a_case_is_left_out():
     model = Model("huge.tflite", "huge", tflite_model.BUILTIN.write(huge).source)
     (reason,) = import_models([model]).left_out
     assert "past the limit" in reason
+
+
+def test_a_file_name_that_is_no_utf_8_is_spelled_out():
+    file = Path(os.fsdecode(b"caf\xe9.tflite"))
+    file.write_bytes(tflite_model.BUILTIN.write(case([1, 2], [2], "max").op).source)
+    cli("import", file, "--out", "cases.yaml", status=0)
+    (imported,) = load(["cases.yaml"])
+    assert imported.name.startswith("caf\\udce9/")

@@ -84,6 +84,7 @@ class Imported:
         if sizes.bound:
             failure = f", but its shapes do not work out: {sizes.failure}" if sizes.failure else ""
             self.notes.append(f"{model.source}: its dynamic sizes are bound as {sizes}{failure}")
+        stem = model.stem.encode(errors="backslashreplace").decode()  # a case file is UTF-8
         mark, uses = _mark(model, sizes), Counter[str]()
         for found in finds:
             if isinstance(found, Unreadable):
@@ -96,7 +97,7 @@ class Imported:
                 name += f"#{uses[name]}"
             place = f"{model.source}, {name}"
             try:
-                case = fitted_case(found, sizes, f"{model.stem}/{name}@{mark}", place)
+                case = fitted_case(found, sizes, f"{stem}/{name}@{mark}", place)
             except ValueError as error:
                 self._leave_out(name, model, str(error))
                 continue
