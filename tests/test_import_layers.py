@@ -1,5 +1,6 @@
 """Layers in TFLite models and in MLIR text, their names, and mistakes in asking for them."""
 
+import os
 import struct
 from itertools import islice, repeat
 from pathlib import Path
@@ -10,11 +11,12 @@ import pytest
 from helpers import case, cli
 
 from conformance import InputError
-from conformance.generators import flatbuffer, mlir_text, tflite_pool
+from conformance.generators import flatbuffer, mlir_text, tflite_model, tflite_pool
 from conformance.generators.flatbuffer import Table
 from conformance.importers.models import Model, import_models
 from conformance.spec.conditions import first_reason
 from conformance.spec.quantization import Quantization
+from conformance.spec.window import Axis
 from conformance.suite.draw_layers import draw_layer
 from conformance.suite.loader import load
 from conformance.suite.op_fields import full_fields
@@ -189,3 +191,19 @@ def test_no_damaged_byte_gives_another_error():
         except InputError:
             outcomes.add("refused")
     assert outcomes == {True, False, "refused"}
+
+
+def test_a_mean_too_large_for_a_case_is_left_out():
+    small = case([[1.0]], [1, 1], "mean").layer
+    huge = small.with_axes([Axis(2**20, window=2**20)] * 2)
+    model = Model("huge.tflite", "huge", tflite_model.BUILTIN.write(huge).source)
+    (reason,) = import_models([model]).left_out
+    assert "past the limit" in reason
+
+
+def test_a_file_name_that_is_no_utf_8_is_spelled_out():
+    file = Path(os.fsdecode(b"caf\xe9.tflite"))
+    file.write_bytes(tflite_model.BUILTIN.write(case([1, 2], [2], "max").op).source)
+    cli("import", file, "--out", "cases.yaml", status=0)
+    (imported,) = load(["cases.yaml"])
+    assert imported.name.startswith("caf\\udce9/")
