@@ -101,7 +101,8 @@ class Runner:
         (lane,) = (lane for lane in self._engine.lanes if lane.backend.target == item.target)
         item.is_unstarted = lane.version is None
         if lane.failure:
-            return f"{item.target} would not start: {lane.failure}"
+            what = "would not start" if item.is_unstarted else "could not go on"
+            return f"{item.target} {what}: {lane.failure}"
         return lane.harness_errors[item.case.name]
 
     def _run_ahead(self, first: "CaseItem") -> None:

@@ -236,6 +236,8 @@ def test_a_command_backend():
         (["-b", "absent.py:f"], "no such file"),
         (["--shard", "0/2"], "--shard takes I/N"),
         (["--timeout", "0"], "must be above zero"),
+        (["--shrink-time", "inf"], "must be zero or more, and finite"),
+        (["--out", "new", "--baseline", "new"], "cannot be its own baseline"),
         (["--baseline", str(TESTS)], "is not a run's folder"),
     ],
 )
@@ -444,3 +446,18 @@ def test_a_killed_parent_leaves_no_judge():
         family = psutil.Process(process.pid).children(recursive=True)
         process.kill()
     wait_for(lambda: not alive(family), 10)
+
+
+def test_fuzzed_shards_of_other_conditions_do_not_merge():
+    for n, where in enumerate(["max", "add"], 1):
+        conformance.fuzz(kernel("plain"), seed=1, count=4, where=where, shard=f"{n}/2", out=where)
+    assert "not a shard of the same run" in cli("merge", "max", "add", status=2).stderr
+    with pytest.warns(UserWarning, match="Shard 2/2 is missing"):
+        conformance.merge("max")
+
+
+def test_a_mistyped_baseline_leaves_an_earlier_comparison_alone():
+    conformance.run(sizes_file([3]), kernel("plain"), out="old")
+    conformance.run(sizes_file([3]), kernel("plain"), out="new", baseline="old")
+    assert "no baseline at odl" in cli("report", "new", "--baseline", "odl", status=0).stderr
+    assert Path(read_json("new", "run.json")["settings"]["baseline"]).name == "old"

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from packaging.version import Version
 
 from conformance.api.engine import Engine
-from conformance.api.sources import Query, Sources
+from conformance.api.sources import Query, Sources, as_list
 from conformance.backends.choose import resolve
 from conformance.backends.release import is_version, without_passwords
 from conformance.errors import InputError, StartError
@@ -34,7 +34,7 @@ def bisect(
         raise InputError(f"bisect needs a backend without a release or an interpreter, not {spec}")
     if all(base.limit_on(case.op) for case in chosen):
         raise InputError(f"{backend} cannot run this: {base.limit_on(chosen[0].op)}")
-    written = [version.strip() for version in versions]
+    written = [version.strip() for version in as_list(versions)]
     if all(map(is_version, written)):
         written.sort(key=Version)
     if not written:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from conformance.errors import InputError
 from conformance.records.folder import RunFolder
+from conformance.report.files import write_reports
 from conformance.report.overview import Overview
 from conformance.triage.diff import Comparison
 
@@ -18,8 +19,10 @@ def _is_yet_to_come(baseline: str | Path) -> bool:
     return not path.exists() or (path.is_dir() and not any(path.iterdir()))
 
 
-def check_baseline(path: str | Path) -> None:
+def check_baseline(path: str | Path, out: str | Path | None) -> None:
     """A baseline that is damaged is better known before the run, and could hide a regression."""
+    if out and Path(out).resolve() == Path(path).resolve():
+        raise InputError(f"{out} cannot be its own baseline")
     if _is_yet_to_come(path):
         return
     baseline = RunFolder(path)
@@ -29,8 +32,6 @@ def check_baseline(path: str | Path) -> None:
 
 
 def conclude(folder: RunFolder, baseline: str | Path | None) -> Overview:
-    from conformance.report.files import write_reports  # pandas is slow to import
-
     if baseline and _is_yet_to_come(baseline):
         _note_missing(folder, baseline)
     elif baseline:
@@ -40,15 +41,14 @@ def conclude(folder: RunFolder, baseline: str | Path | None) -> Overview:
 
 def _note_missing(folder: RunFolder, baseline: str | Path) -> None:
     """With a baseline among its settings and no changes, a run's outcome says so too."""
-    info = folder.info()
-    info.settings = replace(info.settings, baseline=str(Path(baseline).absolute()))
-    folder.save_info(info)
+    if folder.changes() is None:  # an earlier comparison stands, with the baseline that it had
+        info = folder.info()
+        info.settings = replace(info.settings, baseline=str(Path(baseline).absolute()))
+        folder.save_info(info)
     warnings.warn(f"there is no baseline at {baseline}, so nothing was compared", stacklevel=1)
 
 
 def _compare(folder: RunFolder, baseline: RunFolder) -> None:
-    if folder.path.resolve() == baseline.path.resolve():
-        raise InputError(f"{folder.path} cannot be its own baseline")
     before, info = Overview(baseline), folder.info()
     info.history = [*before.info.history, before.totals][-_RUNS_IN_THE_TREND:]
     comparison = Comparison(baseline, folder)

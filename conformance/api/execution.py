@@ -34,7 +34,7 @@ def start(
     is_default_run = bool(query and query.whole_corpus)
     settings = replace(settings, audit=is_default_run, fitted=is_default_run)
     if settings.baseline:
-        check_baseline(settings.baseline)
+        check_baseline(settings.baseline, out)
     with Engine(settings) as engine:  # the frameworks import while the cases load
         all_cases = query.cases() if query else []
         cases = in_shard(all_cases, settings.part)
@@ -70,7 +70,7 @@ def _run(
         if info.check:
             info.check.known_faults = known_faults(engine, folder)
         progress.phase("Confirming, shrinking and grouping failures")
-        found = investigate(engine, folder, recorder.failures())
+        found = investigate(engine, folder, recorder.notable)
         folder.save_findings(found.findings)
         info.stale, interruption = found.stale, ""
         for warning in found.warnings:

@@ -74,8 +74,9 @@ def _save(imported: Imported, out: Path) -> None:
     ]
     comments = [f"# Note: {note!r}\n" for note in imported.notes]
     comments += [f"# Left out: {note!r}\n" for note in imported.left_out]
+    text = "".join(comments) + to_yaml({"cases": entries})
     with out.open("x", encoding="utf-8") as file:
-        file.write("".join(comments) + to_yaml({"cases": entries}))
+        file.write(text)
 
 
 def _cases(imported: Imported) -> list[Case]:

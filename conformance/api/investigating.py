@@ -1,11 +1,8 @@
 """From a run's failing rows to its findings."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
-
-import msgspec
 
 from conformance.api.engine import Engine
 from conformance.errors import StartError
@@ -15,7 +12,6 @@ from conformance.records.folder import RunFolder
 from conformance.records.info import StaleRule
 from conformance.records.row import Row
 from conformance.runner.lane import Lane, Result
-from conformance.spec.verdict import Status
 from conformance.suite.case import Case
 from conformance.triage.divergences import divergences
 from conformance.triage.faults import find_faults
@@ -31,19 +27,18 @@ class Investigation:
     warnings: list[str] = field(default_factory=list)
 
 
-def investigate(engine: Engine, folder: RunFolder, failures: list[Result]) -> Investigation:
+def investigate(engine: Engine, folder: RunFolder, notable: list[Row]) -> Investigation:
     """Group and shrink each backend's failures, and write the files of each fault."""
     settings, found = engine.settings, Investigation()
     minimal_cases: dict[str, Case] = {}  # by finding
     read = folder.cases.read
-    divergent: dict[str, list[Row]] = defaultdict(list)  # by target
-    for row in folder.rows():
-        if row.status == Status.DIVERGENT:
-            divergent[row.target].append(msgspec.structs.replace(row, outputs=()))
+    failing_cases = read({row.case for row in notable if row.failed})
 
     def investigate_lane(lane: Lane) -> None:
         target, bench = lane.backend.target, engine.bench(lane)
-        failing = [result for result in failures if result.row.target == target]
+        rows = [row for row in notable if row.target == target]
+        failing = [Result(failing_cases[row.case], row) for row in rows if row.failed]
+        divergent = [row for row in rows if not row.failed]
         lane.history.close()
 
         @cache
@@ -59,7 +54,7 @@ def investigate(engine: Engine, folder: RunFolder, failures: list[Result]) -> In
             faults, stale_rules = find_faults(
                 bench, failing, calls_before, settings.audit, settings.shrink_time
             )
-            faults += divergences(divergent[target], read, settings.strict)
+            faults += divergences(divergent, read, settings.strict)
             for fault in faults:
                 finding = hand_over(folder.path, bench, fault, settings.timeout, sample)
                 minimal_cases[finding.id] = fault.case
@@ -104,20 +99,27 @@ def _add_other_backends(
     engine: Engine, folder: RunFolder, findings: list[Finding], minimal_cases: dict[str, Case]
 ) -> None:
     """Add to each finding what the other backends make of its minimal case."""
-    distinct = {case.id: replace(case, name=case.id) for case in minimal_cases.values()}
+    distinct = {_key(case): case for case in minimal_cases.values()}
     # A known issue's example has usually been run on every backend already.
-    rows = {(row.target, row.id): row for row in folder.rows() if row.id in distinct}
-    rows |= {(f.target, minimal_cases[f.id].id): f.results[0] for f in findings}
+    earlier = folder.rows_by_identity({case.id for case in distinct.values()})
+    rows = {(row.target, row.id, row.features): row for row in earlier}
+    rows |= {(f.target, *_key(minimal_cases[f.id])): f.results[0] for f in findings}
 
     def untried(lane: Lane) -> Iterator[list[Case]]:
-        yield [case for case in distinct.values() if (lane.backend.target, case.id) not in rows]
+        cases = (case for key, case in distinct.items() if (lane.backend.target, *key) not in rows)
+        yield [replace(case, name=f"{case.id}-{case.op.form.padding_as}") for case in cases]
 
     def keep(row: Row) -> None:
-        rows[row.target, row.id] = row
+        rows[row.target, row.id, row.features] = row
 
     engine.execute(untried, keep)
     for finding in findings:
         for lane in engine.lanes:
-            row = rows.get((lane.backend.target, minimal_cases[finding.id].id))
+            row = rows.get((lane.backend.target, *_key(minimal_cases[finding.id])))
             if row and row.target != finding.target:
                 finding.results.append(row)
+
+
+def _key(case: Case) -> tuple[str, str]:
+    """An identity leaves out how padding is stated, which the features have."""
+    return case.id, " ".join(sorted(case.features))

@@ -27,7 +27,7 @@ def merge_shards(
     if not paths:
         raise InputError("there is no shard to merge")
     if baseline:
-        check_baseline(baseline)
+        check_baseline(baseline, out)
     shards = {shard: shard.info() for shard in map(RunFolder, paths)}
     _check_one_run(shards)
     info = _merged_info(shards)
@@ -55,6 +55,9 @@ def _keep_comparisons(shards: list[RunFolder], folder: RunFolder) -> None:
 
 
 def _check_one_run(shards: dict[RunFolder, RunInfo]) -> None:
+    def plan(info: RunInfo) -> object:
+        return info.plan, info.settings.part.of, info.settings.fuzz_where
+
     def judging(info: RunInfo) -> object:
         settings = info.settings
         tolerated = tolerated_kinds(settings.tolerate)
@@ -66,7 +69,7 @@ def _check_one_run(shards: dict[RunFolder, RunInfo]) -> None:
     seen = set()
     for shard, info in shards.items():
         part = info.settings.part
-        if (info.plan, part.of) != (first.plan, first.settings.part.of) or info.merged:
+        if plan(info) != plan(first) or info.merged:
             raise InputError(f"{shard.path} is not a shard of the same run as {first_shard.path}")
         if judging(info) != judging(first):
             options = "--tolerate, --strict, --accept-known or their known issues"

@@ -11,6 +11,7 @@ from conformance.api import execution
 from conformance.api.recording import Progress
 from conformance.api.sources import Query
 from conformance.backends.choose import expanded, resolve
+from conformance.backends.paths import users_path
 from conformance.errors import InputError, unknown
 from conformance.records.folder import RunFolder
 from conformance.records.settings import Settings
@@ -88,7 +89,7 @@ def read_matrix(path: Path) -> Matrix:
 
     def paths(key: str) -> list[Path]:
         nodes = fields[key].one_or_more(key) if key in fields else []
-        return [path.parent / Path(node.text("a path")).expanduser() for node in nodes]
+        return [path.parent / users_path(node.text("a path")) for node in nodes]
 
     return Matrix(
         cells, int(count.value), paths("cases") or None, list(map(str, paths("known_issues")))

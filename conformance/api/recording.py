@@ -18,7 +18,8 @@ from conformance.api.fuzzing import fitted_count
 from conformance.records.folder import RunFolder
 from conformance.records.info import BackendInfo, Machine, RunInfo
 from conformance.records.row import Row
-from conformance.runner.lane import Lane, Result
+from conformance.runner.lane import Lane
+from conformance.spec.verdict import Status
 from conformance.suite.case import Case
 
 _UNFINISHED = "The run has not finished. `conformance resume` continues it."
@@ -65,8 +66,9 @@ class Recorder:
         self._began = time.monotonic() - info.seconds
         self._done: dict[str, set[str]] = defaultdict(set)  # the names of cases, by target
         self._done.update({lane.backend.target: set() for lane in lanes})
+        self.notable: list[Row] = []  # failing or divergent, and without their outputs
         for row in folder.rows():
-            self._done[row.target].add(row.case)
+            self._note(row)
         self.save()
         progress.begin(folder.path, self._rows_to_come())
 
@@ -94,13 +96,13 @@ class Recorder:
 
     def add(self, row: Row) -> None:
         self.folder.add_row(row)
-        self._done[row.target].add(row.case)
+        self._note(row)
         self._progress.advance(row)
 
-    def failures(self) -> list[Result]:
-        rows = [replace(row, outputs=()) for row in self.folder.rows() if row.failed]
-        cases = self.folder.cases.read({row.case for row in rows})
-        return [Result(cases[row.case], row) for row in rows]
+    def _note(self, row: Row) -> None:
+        self._done[row.target].add(row.case)
+        if row.failed or row.status == Status.DIVERGENT:
+            self.notable.append(replace(row, outputs=()))
 
     def save(self, interruption: str = _UNFINISHED) -> None:
         """Write run.json. With an empty `interruption`, the run has come to its end."""

@@ -116,7 +116,7 @@ def merge(
     shards: Sequence[str | Path], out: str | Path | None = None, baseline: str | Path | None = None
 ) -> pd.DataFrame:
     """Join the shards of a run."""
-    return _table(merging.merge_shards(shards, out, baseline))
+    return _table(merging.merge_shards(as_list(shards), out, baseline))
 
 
 def results(folder: str | Path) -> pd.DataFrame:

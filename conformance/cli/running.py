@@ -114,7 +114,7 @@ def report(folder: options.Folder, baseline: options.Baseline = None) -> None:
     from conformance.records.folder import RunFolder
 
     if baseline:
-        check_baseline(baseline)
+        check_baseline(baseline, folder)
     show_run(conclude(RunFolder(folder), baseline))
 
 

@@ -16,6 +16,12 @@ _NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 _ITEM = "- "
 
 
+def _line(fields: dict[str, object]) -> str:
+    text = json.dumps(fields, ensure_ascii=False)
+    escaped = _NOT_IN_YAML.sub(lambda match: json.dumps(match[0])[1:-1], text)
+    return f"{_ITEM}{escaped}\n"
+
+
 class CaseLog:
     def __init__(self, file: Path) -> None:
         self.file = file
@@ -32,23 +38,22 @@ class CaseLog:
             for case in cases:
                 if case.name not in self._written:
                     self._written.add(case.name)
-                    line = json.dumps(case_fields(case, self.file.parent), ensure_ascii=False)
-                    escaped = _NOT_IN_YAML.sub(lambda match: json.dumps(match[0])[1:-1], line)
-                    stream.write(f"{_ITEM}{escaped}\n")
+                    stream.write(_line(case_fields(case, self.file.parent)))
 
     def read(self, names: Set[str] | None = None) -> dict[str, Case]:
         """Every case, or the named ones."""
-        wanted = (entry for entry in self._entries() if names is None or entry[0] in names)
-        cases = {name: from_fields(node) for name, node in wanted}
+        cases = {name: from_fields(node) for name, node in self._entries(names)}
         if names and len(cases) < len(names):
             raise InputError(f"{self.file}: damaged: it lacks {min(names - cases.keys())!r}")
         return cases
 
-    def _entries(self) -> Iterator[tuple[str, Node]]:
+    def _entries(self, names: Set[str] | None = None) -> Iterator[tuple[str, Node]]:
         if not self.file.is_file():
             raise InputError(f"{self.file.parent} is not a run's folder: it has no cases.yaml")
+        # A line starts with the keys `name` and `dtype`, so names are picked out before parsing.
+        starts = {_line({"name": name}).removesuffix("}\n").encode() for name in names or ()}
         for number, line in whole_lines(self.file):
-            if number > 1:
+            if number > 1 and (names is None or line.partition(b', "dtype": ')[0] in starts):
                 fields = decode(line[len(_ITEM) :], dict[str, object], f"{self.file}:{number}")
                 if not isinstance(name := fields.get("name"), str):
                     raise InputError(f"{self.file}:{number}: damaged: the case has no name")

@@ -3,7 +3,7 @@
 import fcntl
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from functools import cached_property
 from itertools import count
@@ -24,6 +24,7 @@ from conformance.suite.discovery import is_run_folder
 
 T = TypeVar("T")
 _RESULTS, _CARRIED = "results.jsonl", "carried.jsonl"
+_ID = b', "id": '  # a line starts with the first two fields of `Row`, `case` and `id`
 _OUR_FILES = (
     *(_RESULTS, _CARRIED, "cases.yaml", "run.json", "findings.json", "findings", "changes.json"),
     *("mismatches.csv", "report.html", "junit.xml", "summary.md"),
@@ -130,12 +131,17 @@ class RunFolder:
 
     def rows(self, names: Iterable[str] | None = None) -> Iterator[Row]:
         """Every row, or those of the named cases, which are picked out before parsing."""
-        # A line starts with the first two fields of `Row`, `case` and `id`.
         starts = {json.dumps({"case": name})[:-1].encode() for name in names or ()}
+        return self._rows(lambda line: names is None or line.partition(_ID)[0] in starts)
+
+    def rows_by_identity(self, identities: Iterable[str]) -> Iterator[Row]:
+        wanted = {json.dumps(identity).encode() for identity in identities}
+        return self._rows(lambda line: line.partition(_ID)[2].partition(b",")[0] in wanted)
+
+    def _rows(self, is_wanted: Callable[[bytes], bool]) -> Iterator[Row]:
         file = self._existing(_RESULTS)
         for number, line in whole_lines(file):
-            wanted = names is None or line.partition(b', "id": ')[0] in starts
-            if wanted and line.strip():
+            if is_wanted(line) and line.strip():
                 row = decode(line, Row, f"{file}:{number}")
                 yield format_1.upgrade_row(row) if self._format_version == 1 else row
 

@@ -55,6 +55,10 @@ class Settings:
             if value is not None and not (isinstance(value, Real) and 0 < float(value) < math.inf):
                 option = name.removeprefix("fuzz_")
                 raise InputError(f"--{option} must be above zero and finite, not {value!r}")
+        if not (isinstance(self.shrink_time, Real) and 0 <= float(self.shrink_time) < math.inf):
+            raise InputError(
+                f"--shrink-time must be zero or more, and finite, not {self.shrink_time!r}"
+            )
         _parse_shard(self.shard)
 
     @property

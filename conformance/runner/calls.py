@@ -165,7 +165,9 @@ class Caller:
         if control.ending.accepted:
             return replace(refusal, ending=Ending.REFUSED)
         if control.ending == Ending.UNSUPPORTED:
-            return replace(refusal, ending=Ending.UNSUPPORTED, detail=control.detail)
+            return replace(
+                refusal, ending=control.ending, detail=control.detail, declined=control.declined
+            )
         return replace(control, on_valid_twin=True)
 
 
