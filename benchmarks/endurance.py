@@ -22,14 +22,22 @@ PATTERNS = ("scattered", "random", "negative", "ties", "count")
 PERIODS = 5
 
 
+def kind_of(process: psutil.Process, parent: psutil.Process) -> str:
+    if process is parent:
+        return "parent"
+    if "judge_process" in " ".join(process.cmdline()):
+        return "judge"
+    role = "server" if process.ppid() == parent.pid else "worker"
+    return f"{process.cmdline()[-1]} {role}"
+
+
 def watch(parent: psutil.Popen) -> dict[str, list[tuple[float, psutil.Process, int]]]:
     """For each kind of process, samples of (time, process, MiB resident)."""
     samples, began = defaultdict(list), time.monotonic()
     while parent.poll() is None:
         with contextlib.suppress(psutil.Error, IndexError):
             for process in (parent, *parent.children(recursive=True)):
-                role = "server" if process.ppid() == parent.pid else "worker"
-                kind = "parent" if process is parent else f"{process.cmdline()[-1]} {role}"
+                kind = kind_of(process, parent)
                 resident = process.memory_info().rss >> 20
                 samples[kind].append((time.monotonic() - began, process, resident))
         time.sleep(1)

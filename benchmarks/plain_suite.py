@@ -10,7 +10,6 @@ import os
 import pytest
 
 from conformance.backends.choose import resolve
-from conformance.spec.judge import Oracle
 from conformance.suite.loader import load
 
 BACKENDS = {name: resolve(name) for name in os.environ["BENCHMARK_BACKENDS"].split()}
@@ -24,4 +23,4 @@ def test_case(case, name):
     runtime = importlib.import_module(f"conformance.backends.{backend.route.runtime}")
     arguments = case.arguments()
     outputs = runtime.load(backend.program(case.op).source, arguments)(arguments)
-    assert Oracle(case.op, case.inputs()).judge(outputs).status != "mismatch"
+    assert case.oracle().judge(outputs).status != "mismatch"

@@ -1,6 +1,6 @@
 """Races the harness against a plain pytest-xdist suite on freshly drawn cases.
 
-Usage: python benchmarks/versus_pytest.py [CASES [BACKEND...]]
+Usage: python benchmarks/versus_pytest.py [bare | layers [CASES [BACKEND...]]]
 """
 
 import os
@@ -16,9 +16,9 @@ from timing import CONFORMANCE, small_cases, statuses, timed, write_cases
 from conformance.spec.verdict import Status
 
 
-def race(count: int, backends: list[str], scratch: Path) -> bool:
+def race(kind: str, count: int, backends: list[str], scratch: Path) -> bool:
     seed = random.randrange(10**6)
-    file = write_cases(scratch / "cases.yaml", list(islice(small_cases(seed), count)))
+    file = write_cases(scratch / "cases.yaml", list(islice(small_cases(seed, kind), count)))
     ours = timed(
         *CONFORMANCE, "run", file, *(f"-b{name}" for name in backends), "--out", scratch / "run"
     )
@@ -34,19 +34,16 @@ def race(count: int, backends: list[str], scratch: Path) -> bool:
         for (case, backend), status in statuses(scratch / "run").items()
     }
     differing = sorted(plain.items() ^ harness.items())
-    print(f"{count:,} cases on {', '.join(backends)} (seed {seed})")
+    print(f"{count:,} cases ({kind}) on {', '.join(backends)} (seed {seed})")
     print(f"  harness {ours}\n  pytest  {theirs}\n  ratio   {theirs.seconds / ours.seconds:.2f}")
     print(f"  {sum(harness.values())} failures; verdicts that differ: {differing}")
     return not differing
 
 
-def main(count: str = "1500", *backends: str) -> int:
-    three = ["jax", "tflite", "tvm"]
-    agreed = []
-    for names in [list(backends)] if backends else [three, [*three, "iree"]]:
-        with tempfile.TemporaryDirectory() as scratch:
-            agreed.append(race(int(count), names, Path(scratch)))
-    return int(not all(agreed))
+def main(kind: str = "bare", count: str = "1500", *backends: str) -> int:
+    with tempfile.TemporaryDirectory() as scratch:
+        names = list(backends) or ["jax", "tflite", "tvm"]
+        return int(not race(kind, int(count), names, Path(scratch)))
 
 
 if __name__ == "__main__":
