@@ -150,3 +150,11 @@ def test_a_result_that_is_no_wider_than_its_input_is_one_fault():
     assert [fault.cases for fault in PLANTED["SumsBeforeTheConvert"].faults(cases)] == [
         ["case", "b"]
     ]
+
+
+def test_a_sum_that_overflows_is_one_fault_with_few_terms_or_many():
+    cases = [
+        case([30_000, 30_000], [2], "mean", dtype="i16"),
+        case([255] * 200, [200], "mean", "many", dtype="u8"),
+    ]
+    assert [fault.cases for fault in PLANTED["sums_in_16_bits"].faults(cases)] == [["case", "many"]]

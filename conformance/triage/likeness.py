@@ -64,6 +64,8 @@ def _essentials(small: Failure, trigger: Trigger) -> set[str]:
     # Many needs may not fit on one axis, or on one that is padded evenly.
     if len(topics) > 2 and small.case.layer.window.rank <= 2:
         topics -= {"uneven", "rank"}
+    if "extreme" in trigger.topics:  # many terms are one more way to reach a large total
+        topics -= {"window_size"}
     if is_rounding(small, trigger):
         return {"rounding"}
     if not topics and small.symptom.kind in (Kind.INIT, Kind.INFINITY):

@@ -30,7 +30,8 @@ def in_the_accumulators_type(case: Case, _: Index) -> Candidates:
     if _is_plain(layer) and operand.accumulator != operand.dtype:
         wide = operand.accumulator
         widened = Operand.plain(wide, operand.reducer).with_init(operand.init_array)
-        data = (case.inputs()[0].astype(wide.numpy),)
+        with np.errstate(over="ignore"):  # f16 may be the accumulator of bf16
+            data = (case.inputs()[0].astype(wide.numpy),)
         yield replace(case, op=layer.with_operands([widened]), data=data)
 
 
