@@ -8,6 +8,7 @@ import pytest
 from helpers import ROOT, cli, kernel, made_up_row, mine, rows, write
 
 from conformance.report.csv_file import to_csv
+from conformance.report.render import with_code_spans
 from conformance.suite.writer import to_yaml
 
 NAMES = [
@@ -113,3 +114,13 @@ def test_the_pytest_plugin_takes_every_file_that_run_takes(pytester):
     write(Path("typo.yaml"), text.replace("cases", "Case"))
     Path("broken.yaml").write_text(text[:-1], encoding="utf-16")
     pytester.runpytest_subprocess(*options).assert_outcomes(errors=2)
+
+
+def test_code_in_a_reason_is_marked_up_and_stays_text():
+    assert with_code_spans("Use `a < b`, not <b>`") == "Use <code>a &lt; b</code>, not &lt;b&gt;`"
+
+
+def test_cases_are_listed_in_the_words_of_a_case_file():
+    listed = cli("cases", "-k", "sharded_layer[steps]", status=0).stdout
+    assert "before [{reverse: [0]}, {pad: {padding: [[1, 2], [0, 0]], value: 1.0}}]" in listed
+    assert "sharded {axis: 0, devices: 2}" in listed

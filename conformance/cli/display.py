@@ -23,6 +23,7 @@ from conformance.spec.verdict import Status
 from conformance.spec.window import OPTIONAL_ATTRIBUTES
 from conformance.suite.case import Case
 from conformance.suite.op_fields import full_fields
+from conformance.suite.writer import on_one_line
 
 _CHANGE_STYLES = {Transition.REGRESSED: "bold red", Transition.FIXED: "bold green"}
 _SURROUNDINGS = ("before", "derivative", "dynamic", "sharded")
@@ -90,7 +91,7 @@ def show_case(case: Case) -> None:
     words.append(f"{fields['shape']} window {fields['window_dimensions']}")
     at_default = case.op.attributes.at_default(layer.window.rank)
     words += [f"{key} {fields[key]}" for key in OPTIONAL_ATTRIBUTES if key not in at_default]
-    words += [f"{key} {fields[key]}" for key in _SURROUNDINGS if key in fields]
+    words += [f"{key} {on_one_line(fields[key])}" for key in _SURROUNDINGS if key in fields]
     if case.invalid:
         words.append(f"invalid: {case.invalid}")
     print(printable(f"{case.id}  {case.name}  {' '.join(words)}"))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
+from markupsafe import Markup
 
 from conformance.errors import counted
 
@@ -16,6 +17,11 @@ TEMPLATES = Path(__file__).parent / "templates"
 def markdown(text: object) -> str:
     line = " ".join(str(text).split())
     return html.escape(re.sub(r"([\\`*_\[\]|~$@!])", r"\\\1", line), quote=False)
+
+
+def with_code_spans(text: str | None) -> Markup:
+    """As HTML, in which what stands between backticks is code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", html.escape(text or "")))
 
 
 def fenced(text: str, language: str = "") -> str:
@@ -36,6 +42,7 @@ def _environment() -> Environment:
     environment.filters |= {
         "md": markdown,
         "fenced": fenced,
+        "with_code": with_code_spans,
         "count": "{:,}".format,
         "counted": counted,
     }

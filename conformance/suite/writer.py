@@ -50,6 +50,14 @@ def to_yaml(content: Mapping[str, object]) -> str:
     return yaml.dump(content, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
 
 
+def on_one_line(value: object) -> str:
+    """As it could be typed in a case file."""
+    text = yaml.dump(
+        {"key": value}, Dumper=_Dumper, sort_keys=False, default_flow_style=True, width=-1
+    )
+    return text.removeprefix("{key: ").removesuffix("}\n")
+
+
 def case_fields(
     case: Case, folder: Path, expected: Sequence[str | Array] = (), most_inline: int = MAX_INLINE
 ) -> dict[str, object]:
