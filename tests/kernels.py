@@ -401,6 +401,7 @@ class RunningSum(Plain):
         if (
             name != "add"
             or not is_float(init)
+            or len(self.inputs) > 1
             or not np.array_equal(places, first + np.arange(len(places))[:, None])
         ):
             return super().total(name, window, init, places)

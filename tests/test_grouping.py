@@ -118,6 +118,16 @@ def test_a_convert_can_be_shrunk_away_from_data_that_is_written_out():
             "an empty result, and a stride",
         ),
         (
+            "complexbyrealpart",
+            case(["2+1j", "1", "1", "1", "2+2j"], [5], "max", dtype="c64"),
+            "complex64, max, and equal real parts",
+        ),
+        (
+            "truncates",
+            case([[0, 7], [1, 1], [0, 0]], [2, 2], "mean", dtype="i32", window_dilations=[2, 1]),
+            "int8/int16/int32/uint8/uint16/uint32, and mean",
+        ),
+        (
             "Overwrites",
             case([1, 1, 1], [2], dtype="f16", before=[{"convert": "f32"}], derivative="vjp"),
             "a vjp",

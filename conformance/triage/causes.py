@@ -43,3 +43,4 @@ CAUSES = {
     "extreme": "values near the type's limit",
     "negative": "negative values",
 }
+TIES = frozenset({"tied_keys", "tied_real_parts"})

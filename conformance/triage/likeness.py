@@ -5,15 +5,14 @@ from conformance.spec.differences import Kind
 from conformance.spec.dtypes import DTYPES
 from conformance.spec.reducers import REDUCERS
 from conformance.suite.case import Case
-from conformance.triage.causes import CAUSES
+from conformance.triage.causes import CAUSES, TIES
 from conformance.triage.fault import Failure
 from conformance.triage.symptoms import Gist, has_only_the_inputs_range, is_slightly_off_mean
 from conformance.triage.trigger import Trigger
 
 # Many a fault shows only on such data, in some type or with some reducer.
 _ORDINARY_DATA = {"negative", "extreme", "subnormal", "infinity", "custom_init"}
-_TIES = {"tied_keys", "tied_real_parts"}
-_ORDINARY_DATA |= {"quantized", "zero_point", *_TIES}
+_ORDINARY_DATA |= {"quantized", "zero_point", *TIES}
 _TELLING = frozenset({*CAUSES, *DTYPES, *REDUCERS})
 
 
@@ -68,21 +67,22 @@ def _essentials(small: Failure, trigger: Trigger) -> set[str]:
         topics -= {"window_size"}
     if is_rounding(small, trigger):
         return {"rounding"}
-    if not topics and small.symptom.kind in (Kind.INIT, Kind.INFINITY):
+    if not topics and (small.symptom.kind == Kind.INIT or _manner_of(small).kind == Kind.INFINITY):
         return {str(small.symptom.kind)}
     if topics <= {"several_operands"}:
-        return topics | trigger.topics & _TIES
+        return topics | trigger.topics & TIES
     return topics
 
 
 def _manner_of(small: Failure) -> Gist:
-    """A NaN that is made of ordinary numbers is one more wrong value."""
-    manner = small.symptom.manner
-    is_made_up = manner.kind == Kind.NAN and small.case.features.isdisjoint({"nan", "infinity"})
-    return manner._replace(kind=Kind.VALUE) if is_made_up else manner
+    """A NaN made of ordinary numbers, or a limit made of extreme ones, is one more wrong value."""
+    manner, features = small.symptom.manner, small.case.features
+    is_made_up = manner.kind == Kind.NAN and features.isdisjoint({"nan", "infinity"})
+    is_overflow = manner.kind == Kind.INFINITY and "extreme" in features
+    return manner._replace(kind=Kind.VALUE) if is_made_up or is_overflow else manner
 
 
 def form(small: Failure) -> object:
     """Shrunk failures of one form need no trials to be compared."""
-    causes = small.case.features & CAUSES.keys() - (_ORDINARY_DATA - _TIES)
+    causes = small.case.features & CAUSES.keys() - (_ORDINARY_DATA - TIES)
     return small.case.layer.window, frozenset(causes), small.symptom.manner, look(small)

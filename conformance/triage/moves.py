@@ -6,6 +6,7 @@ the change out, as when a step needs the size that it has.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import permutations, product
 
 import numpy as np
@@ -28,6 +29,7 @@ from conformance.suite.case import Case
 Index = Sequence[int] | None  # of a wrong output element
 Candidates = Iterator[Case | None]
 Move = Callable[[Case, Index], Candidates]
+_TINY = 16  # elements
 _PERIODS = (64, 48, 32, 24, 16, 12, 8, 6, 4)
 # The window, stride and padding of the pools that even a narrow kernel takes.
 _COMMON_POOLS = ((1, 1, 0), (2, 1, 0), (3, 1, 0), (2, 2, 0), (3, 2, 0), (3, 1, 1), (3, 2, 1))
@@ -284,6 +286,15 @@ def shorter_axes(case: Case, _: Index) -> Candidates:
                 yield _with_axis(case, at, variant, start=cut)
 
 
+def one_element_less(case: Case, _: Index) -> Candidates:
+    """The elements that matter may lie at both ends of a window."""
+    axes = case.layer.window.axes
+    if len(axes) == 1 and 1 < axes[0].size <= _TINY and axes[0].window > 1:
+        shorter = axes[0]._replace(size=axes[0].size - 1, window=axes[0].window - 1)
+        for at in range(1, shorter.size):
+            yield _with_axes(case, [shorter], partial(np.delete, obj=at))
+
+
 def with_the_same_slack(case: Case, _: Index) -> Candidates:
     """A smaller window that falls short of the input's end, or passes it, by as much as before."""
     for at, axis in enumerate(case.layer.window.axes):
@@ -362,17 +373,24 @@ def tiny_geometries(case: Case, _: Index) -> Candidates:
     An input may also have to grow, so that neither it nor the result is empty.
     """
     axes = case.layer.window.axes
-    if len(axes) == 1 and axes[0].size <= 16:
+    if len(axes) == 1 and axes[0].size <= _TINY:
         (axis,) = axes
         steps = axis.stride, axis.base_dilation, axis.window_dilation
         small_steps = [(1, 2, 3) if step > 1 else (1,) for step in steps]
         small_edges = [(0, edge // abs(edge)) if edge else (0,) for edge in (axis.low, axis.high)]
-        sizes = (1, 2, 3, 4)
-        if sharding := case.layer.sharding:
-            case = replace(case, op=replace(case.layer, sharding=replace(sharding, devices=2)))
-            sizes = (2, 4, 6, 8)
-        for numbers in product(sizes, (1, 2, 3), *small_steps, *small_edges):
-            yield resized(case, [Axis(*numbers)])
+        for placed, size in _tiny_inputs(case):
+            for numbers in product((1, 2, 3), *small_steps, *small_edges):
+                yield resized(placed, [Axis(size, *numbers)])
+
+
+def _tiny_inputs(case: Case) -> Iterator[tuple[Case, int]]:
+    """Sizes, each with the case on a number of devices that divides it."""
+    if not (sharding := case.layer.sharding):
+        yield from ((case, size) for size in (1, 2, 3, 4))
+        return
+    for size, devices in ((2, 2), (3, 3), (4, 2), (6, 3), (8, 2)):
+        layer = replace(case.layer, sharding=replace(sharding, devices=devices))
+        yield replace(case, op=layer), size
 
 
 def roomier(case: Case, _: Index) -> Candidates:

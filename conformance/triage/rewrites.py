@@ -11,6 +11,7 @@ import numpy as np
 from conformance.records.row import Row
 from conformance.runner.rows import kept_outputs
 from conformance.spec.derivative import Derivative
+from conformance.spec.folding import sources
 from conformance.spec.form import Form
 from conformance.spec.layer import Layer
 from conformance.spec.operand import Operand
@@ -45,15 +46,14 @@ def right_answer_as_input(case: Case, index: Index) -> Candidates:
         yield replace(case, op=layer, data=(np.array([answer]),))
 
 
-def taps_side_by_side(case: Case, _: Index) -> Candidates:
-    """A dilated window on its own, as a plain one on the elements that it reads."""
+def taps_side_by_side(case: Case, index: Index) -> Candidates:
+    """The wrong window on its own, as a plain one on a row of the elements that it reads."""
     layer = case.layer
-    if layer.window.rank == 1 and not layer.steps:
-        (axis,) = layer.window.axes
-        if axis == Axis(axis.span, axis.window, window_dilation=axis.window_dilation):
-            data = tuple(x[:: axis.window_dilation].copy() for x in case.inputs())
-            plain = [Axis(axis.window, axis.window)]
-            yield if_valid(lambda: replace(case, op=layer.with_axes(plain), data=data))
+    if index and not (layer.steps or layer.derivative or layer.dynamic or layer.sharding):
+        places = sources(layer.window, int(np.ravel_multi_index(index, layer.result_shape)))
+        data = tuple(x.flat[places[places >= 0]] for x in case.inputs())
+        if count := data[0].size:
+            yield replace(case, op=layer.with_axes([Axis(count, count)]), data=data)
 
 
 def holes_as_padding(case: Case, _: Index) -> Candidates:

@@ -39,6 +39,7 @@ STRUCTURAL_MOVES: tuple[moves.Move, ...] = (
     moves.fewer_axes,
     moves.plainer_attributes,
     moves.shorter_axes,
+    moves.one_element_less,
     moves.with_the_same_slack,
     surrounding_moves.shorter_input,
     surrounding_moves.simpler_steps,
