@@ -43,9 +43,12 @@ def are_one_fault(
         other.case, other.row, others_trigger
     ):
         return True
+    differing = _essentials(small, trigger) ^ _essentials(other, others_trigger)
+    if "extreme" in trigger.topics | others_trigger.topics:
+        differing -= {"window_size"}  # many terms are one more way to reach a large total
     return (
-        _manner_of(small) == _manner_of(other)
-        and _essentials(small, trigger) == _essentials(other, others_trigger)
+        not differing
+        and _manner_of(small) == _manner_of(other)
         and trigger.shares_a_type_and_reducer(others_trigger)
     )
 
@@ -63,8 +66,6 @@ def _essentials(small: Failure, trigger: Trigger) -> set[str]:
     # Many needs may not fit on one axis, or on one that is padded evenly.
     if len(topics) > 2 and small.case.layer.window.rank <= 2:
         topics -= {"uneven", "rank"}
-    if "extreme" in trigger.topics:  # many terms are one more way to reach a large total
-        topics -= {"window_size"}
     if is_rounding(small, trigger):
         return {"rounding"}
     if not topics and (small.symptom.kind == Kind.INIT or _manner_of(small).kind == Kind.INFINITY):
