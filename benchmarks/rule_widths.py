@@ -16,6 +16,7 @@ from functools import cache
 from conformance.backends.choose import resolve
 from conformance.records.folder import RunFolder
 from conformance.records.row import Row
+from conformance.runner.rows import blamed_case
 from conformance.spec.verdict import Status
 from conformance.suite.case import Case
 from conformance.triage.known import KnownIssues
@@ -59,7 +60,7 @@ def main(paths: list[str]) -> int:
             if rule.holds(family, case):
                 widths[rule.id, row.target].held += 1
                 widths[rule.id, row.target].passed += row.status.works
-        if row.failed and known.mark(case, row).known_issue is None:
+        if row.failed and known.explain(blamed_case(case, row), row).unexplained:
             uncovered += 1
             print(f"no rule covers {row.case} on {row.target}: {row.what_happened}")
 

@@ -6,13 +6,14 @@ from itertools import product
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, write
+from helpers import ROOT, case, made_up_row, write
 
 from conformance.errors import InputError
 from conformance.records.fault_class import FaultClass
 from conformance.spec.verdict import Status
 from conformance.spec.window import Axis, Window
 from conformance.spec.window_features import RARE_GEOMETRY
+from conformance.suite.loader import load
 from conformance.triage.rule_files import load_rules, shipped_rules
 
 RULE = """
@@ -93,9 +94,94 @@ def test_an_empty_window_is_one_in_which_counting_finds_no_element():
         ),
         ("negative_same", [Axis(4, 1, 2, low=-1)], [Axis(4, 1, 2, high=-1)]),
         ("crowded_edges", [Axis(5, 7, 2, low=3, high=3)], [Axis(5, 5, 2, low=2, high=2)]),
+        ("end_padded_unit_axis", [Axis(1, high=1)], [Axis(1, low=1, high=1)]),
+        (
+            "shifted_unit_axis",
+            [Axis(1, low=1, high=-1), Axis(4)],
+            [Axis(4), Axis(1, low=1, high=-1)],
+        ),
         ("crop_between_elements", [Axis(4, 1, 1, 2, low=-1)], [Axis(4, 1, 1, 2, low=-2)]),
     ],
 )
 def test_a_word_for_geometry_tells_near_misses_apart(word, with_it, without_it):
     assert RARE_GEOMETRY[word](Window(tuple(with_it)))
     assert not RARE_GEOMETRY[word](Window(tuple(without_it)))
+
+
+SPLIT = "sharded: {axis: 0, devices: 4}"
+STRIDED, REVERSE = "slice: [[0, 4, 2]]", "reverse: 0"
+GAP = "pad: {padding: [[0, 1]], interior: [1]}"
+
+
+@pytest.mark.parametrize(
+    ("word", "shared", "with_it", "without_it"),
+    [
+        ("identity_window", "window_dimensions: [2]", "data: [-inf, -inf]", "data: [-inf, 1]"),
+        ("identity_window", "window_dimensions: [1]", "data: [-inf, 1]", "data: [inf, 1]"),
+        ("identity_window", "window_dimensions: [1], data: [-inf]", "init: -inf", "init: 0"),
+        ("identity_window", "window_dimensions: []", "data: -inf", "data: 1"),
+        (
+            "identity_window",
+            "window_dimensions: [2], data: [1, 2]",
+            "padding: [[2, 0]]",
+            "padding: [[1, 0]]",
+        ),
+        (
+            "empty_pad",
+            "window_dimensions: [1], shape: [2]",
+            "before: [pad: [[0, -2]]]",
+            "before: [pad: [[1, -2]]]",
+        ),
+        (
+            "reversed_strided_slice",
+            "window_dimensions: [1], shape: [4]",
+            f"before: [{STRIDED}, {REVERSE}]",
+            f"before: [{REVERSE}, {STRIDED}]",
+        ),
+        (
+            "reversed_strided_slice",
+            "window_dimensions: [1, 1], shape: [4, 4]",
+            f"before: [slice: [[0, 4, 2], [0, 1, 1]], {REVERSE}]",
+            f"before: [slice: [[0, 4, 2], [0, 2, 1]], {REVERSE}]",
+        ),
+        (
+            "dynamic_empty_step",
+            "window_dimensions: [1], dynamic: [0]",
+            f"shape: [2], before: [slice: [[1, 2, 1]], {GAP}]",
+            f"shape: [4], before: [slice: [[1, 4, 1]], {GAP}]",
+        ),
+        (
+            "sharded_half_overlap",
+            f"shape: [16], window_strides: [2], {SPLIT}",
+            "window_dimensions: [4]",
+            "window_dimensions: [3]",
+        ),
+        (
+            "idle_devices",
+            f"shape: [8], {SPLIT}",
+            "window_dimensions: [7]",
+            "window_dimensions: [6]",
+        ),
+        (
+            "sharded_unit_slice",
+            f"window_dimensions: [1], shape: [4], {SPLIT}",
+            "before: [slice: [[3, 4, 3]]]",
+            "before: [slice: [[2, 4, 3]]]",
+        ),
+    ],
+)
+def test_a_word_for_a_layer_tells_near_misses_apart(word, shared, with_it, without_it):
+    cases = f"""
+    - {{name: with, reducer: max, {shared}, {with_it}}}
+    - {{name: without, reducer: max, {shared}, {without_it}}}
+    """
+    write(Path("near.yaml"), cases)
+    assert [word in each.features for each in load(["near.yaml"])] == [True, False]
+
+
+def test_the_widths_name_a_failure_whose_rule_has_since_been_narrowed(capsys, monkeypatch):
+    main = runpy.run_path(ROOT / "benchmarks/rule_widths.py")["main"]
+    row = made_up_row("crash", backend="jax", version="0.10.2", known_issue="xla-crop-aborts")
+    monkeypatch.setitem(main.__globals__, "results_in", lambda _: [(case([1], [1]), row)])
+    assert main([]) == 1
+    assert "1 failures are not covered." in capsys.readouterr().out

@@ -12,6 +12,7 @@ import numpy as np
 from conformance.spec.axis_measures import AXIS_MEASURES
 from conformance.spec.constraints import CONSTRAINTS, violations
 from conformance.spec.dtypes import DTYPES, Array, DType, parts
+from conformance.spec.folding import fold, pad
 from conformance.spec.form import InitAs
 from conformance.spec.layer import Layer
 from conformance.spec.layer_features import (
@@ -25,7 +26,7 @@ from conformance.spec.layer_features import (
 from conformance.spec.op import Op, has_other_accumulator, valid_layer
 from conformance.spec.operand import Operand
 from conformance.spec.reducers import REDUCERS
-from conformance.spec.window import MAX_RANK
+from conformance.spec.window import MAX_RANK, Window
 from conformance.spec.window_features import GEOMETRY, RARE_GEOMETRY
 from conformance.spec.written_op import WrittenOp
 
@@ -114,7 +115,7 @@ DATA: dict[str, Callable[[Array, DType], Array]] = _INTEGER_DATA | {
     "negative_zero": lambda x, _: (x == 0) & np.signbit(x),
     "subnormal": lambda x, dtype: (x != 0) & (np.abs(x) < float(dtype.limits.tiny)),
 }
-DATA_WORDS = frozenset({*DATA, "tied_real_parts"})
+DATA_WORDS = frozenset({*DATA, "tied_real_parts", "identity_window"})
 _DATA_BY_FAMILY = {"bool": {}, "integer": _INTEGER_DATA, "float": DATA, "complex": DATA}
 MEASURES: dict[str, Callable[[Layer], int]] = {
     "rank": lambda layer: layer.window.rank,
@@ -187,6 +188,17 @@ def array_features(arrays: Iterable[Array]) -> set[str]:
     return {name for x in arrays for name in _values_hold(parts(x), DTYPES[x.dtype.name])}
 
 
+def _has_identity_window(window: Window, operand: Operand, array: Array) -> bool:
+    """Whether a float min or max has a window of nothing but the infinity that it starts from."""
+    is_extremum = operand.dtype.family == "float" and operand.reducer.name in ("min", "max")
+    if not is_extremum or operand.has_custom_init:
+        return False
+    others = np.atleast_1d(array != operand.init_array)
+    if others.all():
+        return RARE_GEOMETRY["empty_window"](window)
+    return not fold(window, np.logical_or, pad(window, others, np.array(False))).all()
+
+
 def data_features(layer: Layer, inputs: Sequence[Array], directions: Sequence[Array]) -> set[str]:
     """What the arrays hold, together with a pad's value and any init that is not the identity."""
     found = array_features([*directions, *(inputs if layer.steps else ())])
@@ -195,6 +207,8 @@ def data_features(layer: Layer, inputs: Sequence[Array], directions: Sequence[Ar
         if operand.has_custom_init:
             reals += parts(operand.init_array)
         found.update(_values_hold(reals, dtype))
+        if _has_identity_window(layer.window, operand, array):
+            found.add("identity_window")
         if dtype.family == "complex":
             real_parts = np.append(array.real, operand.init_array.real)
             if np.unique(real_parts).size < real_parts.size:

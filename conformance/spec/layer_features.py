@@ -1,14 +1,16 @@
 """The words for what a layer has around its window."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
+from conformance.spec.before import Stage
 from conformance.spec.derivative import Derivative
 from conformance.spec.dtypes import DTYPES
 from conformance.spec.layer import Layer
+from conformance.spec.other_sizes import other_shapes
 from conformance.spec.padding_as import PaddingAs, axes_before_ceil_mode
-from conformance.spec.steps import STEP_KEYS, Pad
+from conformance.spec.steps import STEP_KEYS, Pad, Reverse, Slice
 from conformance.spec.window import Axis, Window
 from conformance.spec.window_features import GEOMETRY, RARE_GEOMETRY
 
@@ -47,6 +49,23 @@ def _has_interior_on_unit_axis(window: Window) -> bool:
     return any(axis.size == 1 < axis.base_dilation for axis in window.axes)
 
 
+def _reverses_strided_slice(layer: Layer) -> bool:
+    """Whether a reverse comes after a slice that skips elements of its innermost longer axis."""
+    is_strided = False
+    for stage in layer.before.stages():
+        if isinstance(stage.step, Slice):
+            axes = zip(stage.step.strides, stage.result_shape, strict=True)
+            strides = [stride for stride, size in axes if size > 1]
+            is_strided |= bool(strides) and strides[-1] > 1
+        elif isinstance(stage.step, Reverse) and is_strided:
+            return True
+    return False
+
+
+def _has_empty_step(layer: Layer) -> bool:
+    return any(0 in shape for shape in layer.before.shapes[:-1])
+
+
 def _has_channels_first_input(layer: Layer) -> bool:
     """Whether no window moves along what were the input's first two axes."""
     with suppress(ValueError):
@@ -67,6 +86,13 @@ def _split_window_axis(layer: Layer) -> Axis | None:
     return None
 
 
+def _stages_with_split_axis(layer: Layer) -> Iterator[Stage]:
+    """Each with the split axis in place of its dynamic ones, for as long as the steps keep it."""
+    if layer.sharding:
+        with suppress(ValueError):
+            yield from layer.before.stages((layer.sharding.axis,))
+
+
 def _sharded_axis(test: Callable[[Axis, int], bool]) -> Test:
     """The test is given the number of devices too."""
 
@@ -82,6 +108,27 @@ def _is_shifted(axis: Axis, devices: int) -> bool:
     filling_the_devices = -(-axis.windows // devices) * devices
     reaches = [(n - 1) * axis.stride + axis.span for n in (axis.windows, filling_the_devices)]
     return axis.low != 0 and (axis.windows == 1 or axis.size in reaches)
+
+
+def _slices_one_of_shards(layer: Layer) -> bool:
+    """Whether a slice with a stride over 2 spans one element of the split axis, past the first."""
+    return any(
+        isinstance(step, Slice)
+        and 0 < step.start[at] == step.limit[at] - 1
+        and step.strides[at] > 2
+        for step, _, (at,) in _stages_with_split_axis(layer)
+    )
+
+
+def _has_idle_devices(layer: Layer) -> bool:
+    """Whether the split axis is ever at most half as long as there are devices."""
+    if not layer.sharding:
+        return False
+    sizes = [shape[at] for _, shape, (at,) in _stages_with_split_axis(layer)]
+    with suppress(ValueError):
+        axis = layer.window.axes[layer.before.axis_after(layer.sharding.axis)]
+        sizes += [axis.size, axis.windows]
+    return any(2 * size <= layer.sharding.devices for size in sizes)
 
 
 def _has_equal_inits(layer: Layer) -> bool:
@@ -139,20 +186,28 @@ RARE_LAYER: dict[str, Test] = {
     "dynamic_divisor": _has_dynamic_divisor,
     "pad_with_init": _pads_with_init,
     "cropped_away_pad": _some_pad_as_window(GEOMETRY["cropped_away"]),
+    "empty_pad": _some_pad_as_window(GEOMETRY["empty_output"]),
     "pad_crops_between_elements": _some_pad_as_window(RARE_GEOMETRY["crop_between_elements"]),
     "idle_interior": _some_pad_as_window(_has_interior_on_unit_axis),
     "low_pad": _some_pad(lambda pad: any(low > 0 for low, _ in pad.edges)),
     "channels_first_input": lambda layer: bool(layer.steps) and _has_channels_first_input(layer),
     "few_sharded_windows": _sharded_axis(lambda a, devices: a.windows < 2 * devices),
     "sharded_overlap": _sharded_axis(lambda a, _: a.span > a.stride),
+    "sharded_half_overlap": _sharded_axis(lambda a, _: a.span >= 2 * a.stride),
+    "sharded_unit_slice": _slices_one_of_shards,
+    "idle_devices": _has_idle_devices,
     "shifted_shards": _sharded_axis(_is_shifted),
     "shards_cropped_away": _sharded_axis(
         lambda a, devices: -a.low >= a.size and a.windows < devices
     ),
     "pad_beyond_double": _some_pad(_is_beyond_double),
+    "reversed_strided_slice": _reverses_strided_slice,
     "repeated_pad": partial(_repeats_step, "pad"),
     "repeated_slice": partial(_repeats_step, "slice"),
-    "empty_step": lambda layer: any(0 in shape for shape in layer.before.shapes[:-1]),
+    "empty_step": _has_empty_step,
+    "dynamic_empty_step": lambda layer: any(
+        _has_empty_step(layer.resized(shape)) for shape in other_shapes(layer)
+    ),
     **{f"from_{name}": partial(_converts_from, name) for name in DTYPES},
 }
 RARE_MEAN: dict[str, Test] = {

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from itertools import chain
+from itertools import chain, takewhile
 
 from conformance.spec.window import Axis, Window, same_padding
 
@@ -117,6 +117,12 @@ def _has_crowded_edges(axis: Axis) -> bool:
     return axis.stride > 1 and strides > axis.windows > axis.low / axis.stride + 1
 
 
+def _has_shifted_unit_axis(window: Window) -> bool:
+    """Whether one of the leading axes of one element has that cropped, and padding in its place."""
+    leading = takewhile(lambda axis: axis.size == 1, window.axes)
+    return any(axis.low == -axis.high != 0 for axis in leading)
+
+
 GEOMETRY: dict[str, Test] = {
     "unit_window": lambda window: window.size == 1,
     "multi_axis_window": lambda window: sum(axis.window > 1 for axis in window.axes) > 1,
@@ -150,6 +156,8 @@ RARE_GEOMETRY: dict[str, Test] = {
     "reduced_axis": _some_axis(lambda a: a.windows == 1 < a.window),
     "dilated_batch_axis": _some_axis(lambda a: a.window == a.stride == 1 < a.base_dilation),
     "padded_unit_axis": _some_axis(lambda a: a.size == 1 and a.high > 0),
+    "end_padded_unit_axis": _some_axis(lambda a: a.size == 1 and a.low == 0 < a.high),
+    "shifted_unit_axis": _has_shifted_unit_axis,
     "tiling": lambda window: all(a.window in (1, a.stride) or a.windows == 1 for a in window.axes),
     "empty_window": _has_empty_window,
     "lopsided_scan": _is_lopsided_scan,

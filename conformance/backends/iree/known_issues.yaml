@@ -235,6 +235,18 @@ issues:
     reason: IREE fails to compile a reverse of unsigned integers.
     example: {shape: [2], dtype: u8, before: [reverse: 0], reducer: max, window_dimensions: [2]}
 
+  - id: iree-reversed-strided-slice
+    class: refusal
+    owner: iree-org/iree
+    backend: iree
+    when:
+      - reversed_strided_slice, not vjp
+      - vjp, reverse, interior_pad # the gradient of such a pad is a strided slice
+    symptom: {status: error, stage: compile, message: "LLVM Translation failed for operation: builtin.unrealized_conversion_cast"}
+    reason: IREE fails to compile a reverse of a slice whose innermost axis has a stride.
+    workaround: Reverse first, and then slice.
+    example: {shape: [4], before: [slice: [[0, 4, 2]], reverse: 0], reducer: add, window_dimensions: [1]}
+
   - id: iree-padded-twice-not-distributed
     class: refusal
     owner: iree-org/iree

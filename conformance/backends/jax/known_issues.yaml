@@ -34,14 +34,27 @@ issues:
     backend: *jax
     versions: ">=0.10.2, <0.12.1"
     when:
-      jax: stride, padded_unit_axis, add or min or max, elements >= 4096 or outputs >= 4096
-      jax-vmap: stride, padded_unit_axis, add or min or max, elements >= 2048 or outputs >= 2048
+      jax: stride, end_padded_unit_axis, tiling, add or min or max, elements >= 4096 or outputs >= 4096
+      jax-vmap: stride, end_padded_unit_axis, tiling, add or min or max, elements >= 2048 or outputs >= 2048
     symptom: {status: mismatch, kind: [value, nan, zero_sign]}
     reason: >
       On large strided inputs, XLA's CPU backend fills the padding after an axis of one element with that
       element. It happens where XLA hands the op to YNNPACK.
     workaround: *no_ynnpack
     example: {shape: [4096, 1], reducer: add, window_dimensions: [2, 1], window_strides: [2, 1], padding: [[0, 0], [0, 1]]}
+
+  - id: xla-large-shifted-unit-axis
+    class: wrong answer
+    owner: openxla/xla
+    backend: [jax, jax-eager]
+    versions: ">=0.10.2"
+    when: float, stride, shifted_unit_axis, tiling, add or min or max, elements >= 4096 or outputs >= 4096
+    symptom: {status: mismatch, kind: [value, nan, zero_sign]}
+    reason: >
+      On large strided inputs, XLA's CPU backend keeps a leading axis's only element though it is cropped. It
+      happens where padding on the other side leaves the axis one long, and XLA hands the op to YNNPACK.
+    workaround: *no_ynnpack
+    example: {shape: [1, 4096], reducer: max, window_dimensions: [1, 1], window_strides: [1, 2], padding: [[1, -1], [0, 0]]}
 
   - id: xla-large-converted-segfault
     class: crash
@@ -179,6 +192,18 @@ issues:
     upstream: https://github.com/jax-ml/jax/issues/39809
     example: {data: [[1, 2], index], reducer: argmax, window_dimensions: [2], derivative: jvp}
 
+  - id: jax-symbolic-interior-pad-gradient
+    class: refusal
+    owner: jax-ml/jax
+    backend: [jax, jax-vmap, tflite-converter]
+    when: vjp, interior_pad, dynamic_empty_step
+    symptom: {status: error, stage: compile, message: Expected cotangent type}
+    reason: >
+      JAX fails an internal check on the gradient of a pad with an interior, if a symbolic size of its input may
+      be 0. The gradient has the right size, in a form that JAX cannot prove equal.
+    workaround: Constrain the symbolic size so that the pad's input has an element.
+    example: {shape: [2], before: [slice: [[1, 2, 1]], pad: {padding: [[0, 1]], interior: [1]}], reducer: add, window_dimensions: [1], derivative: vjp, dynamic: [0]}
+
   - id: xla-pad-of-init-dropped
     class: intended
     owner: openxla/xla
@@ -257,14 +282,16 @@ issues:
     class: wrong answer
     owner: openxla/xla
     backend: *jax
-    when: shifted_shards, few_sharded_windows
+    when: ['shifted_shards, few_sharded_windows', sharded_unit_slice]
     symptom:
       - {status: mismatch, kind: [value, nan, zero_sign]}
       - {status: crash, signal: SIGABRT, message: "Compatible(shard_shape, sharded_rw"}
+      - {status: error, stage: compile, message: Expected instruction to have shape equal to}
     reason: >
       XLA's partitioner can lose the padding or crop at the start of the sharded axis. If that changes the
       number of windows, it aborts. It happens for some sizes with fewer than two windows to a device, where
       it gathers the whole input. `ReshardAsWindowedInput` then skips a pad that leaves the shape as it is.
+      A slice goes the same way, so that `x[2::3]` of three elements on three devices gives `x[0]`.
     example: {data: [1, 1, 0, 1], reducer: add, window_dimensions: [2], window_strides: [3], padding: [[-1, 0]], sharded: {axis: 0, devices: 4}}
 
   - id: xla-sharded-max-gradient
@@ -272,11 +299,11 @@ issues:
     owner: openxla/xla
     backend: *jax
     versions: "<0.12.2"
-    when: sharded_overlap, vjp, max or min, f32 or bf16
+    when: sharded_half_overlap, vjp, max or min, f32 or bf16
     symptom: {status: mismatch, kind: [value, nan]}
     reason: >
-      XLA's partitioner loses part of the gradient of a max or min whose windows overlap along the sharded
-      axis.
+      XLA's partitioner loses part of the gradient of a max or min whose windows overlap by half or more
+      along the sharded axis.
     example: {data: [1, 1], reducer: max, window_dimensions: [2], derivative: vjp, sharded: {axis: 0, devices: 2}}
 
   - id: xla-sharded-zero-sign
@@ -284,10 +311,10 @@ issues:
     owner: openxla/xla
     backend: *jax
     when:
-      - few_sharded_windows or uneven_shards, negative_zero or mul
+      - idle_devices, negative_zero or mul
       - sharded, reshape, negative_zero
     symptom: {status: mismatch, kind: zero_sign}
     reason: >
-      XLA loses the sign of a zero along a sharded axis with fewer elements or windows than devices. It joins
-      the shards with an all-reduce, which adds +0 to each.
+      XLA loses the sign of a zero along a sharded axis with at most half as many elements or windows as devices.
+      It joins the shards with an all-reduce, which adds +0 to each.
     example: {data: [[-0.0], [0.0]], reducer: min, window_dimensions: [2, 1], sharded: {axis: 0, devices: 2}}

@@ -16,7 +16,7 @@ issues:
     class: wrong answer
     owner: microsoft/onnxruntime
     backend: onnxruntime
-    when: float, max, infinity or empty_window
+    when: max, identity_window
     symptom: {status: mismatch, kind: infinity}
     reason: >
       ONNX Runtime's max pools give the least finite value for -inf. `MLAS_MAXIMUM_POOLING` starts from
@@ -68,7 +68,7 @@ issues:
     class: refusal
     owner: microsoft/onnxruntime
     backend: onnxruntime
-    when: i8, channels_last, ceil_mode or overhang
+    when: i8, mean, channels_last, ceil_mode or overhang
     symptom: {status: error, stage: compile, message: output_dtype INT8 does not match y_zero_point type UINT8}
     reason: >
       From operator set 21, ONNX Runtime cannot load an int8 pool between two transposes. It changes the

@@ -46,9 +46,18 @@ issues:
   - id: tflite-pad-empty-shape
     class: intended
     owner: google-ai-edge/LiteRT
-    backend: [tflite, litert]
-    when: empty_output, cropped_away or empty_input, padding or negative_padding, f64 or rank >= 6, rank >= 2
-    symptom: {status: mismatch, kind: shape}
+    backend: [tflite, litert, tflite-stablehlo, litert-stablehlo]
+    when: # where our models have that op in place of PADV2 and SLICE
+      tflite:
+        - empty_output, cropped_away or empty_input, padding or negative_padding, f64 or rank >= 6, rank >= 2
+        - empty_output, cropped_away or empty_input, negative_padding, dynamic, rank >= 2
+        - &wide_pad empty_pad, f64 or step_rank >= 6, step_rank >= 2
+        - &dynamic_crop empty_pad, cropping_pad, dynamic, step_rank >= 2
+      tflite-stablehlo: [*wide_pad, *dynamic_crop]
+      litert-stablehlo: [*wide_pad, *dynamic_crop]
+    symptom:
+      - {status: mismatch, kind: shape}
+      - {status: error, stage: run, message: gives an empty tensor} # the window is given that shape
     reason: >
       STABLEHLO_PAD makes every axis of its result empty when one of them is. The kernel has a branch that
       does just this.

@@ -3,7 +3,7 @@ issues:
     class: wrong answer
     owner: apache/tvm
     backend: &relax [tvm, tvm-tflite-stablehlo, tvm-tflite-pool, tvm-converter, tvm-onnx]
-    when: float, min or max, infinity or empty_window
+    when: identity_window
     symptom: {status: mismatch, kind: value, expected: inf, actual: limit}
     reason: >
       TVM's min and max give the largest finite value for an infinity. Its reductions start from `min_value`
