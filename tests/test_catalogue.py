@@ -127,6 +127,12 @@ GAP = "pad: {padding: [[0, 1]], interior: [1]}"
             "padding: [[1, 0]]",
         ),
         (
+            "extreme",
+            "window_dimensions: [1], dtype: u64",
+            f"data: [{2**63}]",
+            f"data: [{2**63 - 1}]",
+        ),
+        (
             "empty_pad",
             "window_dimensions: [1], shape: [2]",
             "before: [pad: [[0, -2]]]",
@@ -155,6 +161,18 @@ GAP = "pad: {padding: [[0, 1]], interior: [1]}"
             f"shape: [16], window_strides: [2], {SPLIT}",
             "window_dimensions: [4]",
             "window_dimensions: [3]",
+        ),
+        (
+            "sharded_holes",
+            f"shape: [4, 4], window_dimensions: [2, 2], {SPLIT}",
+            "base_dilations: [2, 1]",
+            "base_dilations: [1, 2]",
+        ),
+        (
+            "twin_operands",
+            "shape: [2], window_dimensions: [2], init: 0",
+            "dtype: [f32, f32]",
+            "dtype: [f32, i32]",
         ),
         (
             "idle_devices",

@@ -72,7 +72,8 @@ def _has_misshapen_padding(op: WrittenOp) -> bool:
 
 
 def is_extreme(x: Array, dtype: DType) -> Array:
-    half = float(dtype.limits.max) / 2
+    highest = dtype.limits.max
+    half = float(highest) / 2 if dtype.inexact else int(highest) // 2  # a double would round it
     return np.isfinite(x) & ((x > half) | (x < -half))
 
 

@@ -135,6 +135,10 @@ def _has_equal_inits(layer: Layer) -> bool:
     return len({operand.init_array.tobytes() for operand in layer.operands}) < len(layer.operands)
 
 
+def _has_twin_operands(layer: Layer) -> bool:
+    return len({(x.dtype, x.init_array.tobytes()) for x in layer.operands}) < len(layer.operands)
+
+
 def _repeats_step(key: str, layer: Layer) -> bool:
     return sum(step.key == key for step in layer.steps) > 1
 
@@ -178,6 +182,7 @@ PLACEMENT: dict[str, Test] = {
 # For limits and rules.
 _RARE_OPERANDS: dict[str, Test] = {
     "equal_inits": _has_equal_inits,
+    "twin_operands": _has_twin_operands,
 }
 RARE_LAYER: dict[str, Test] = {
     **_RARE_OPERANDS,
@@ -194,6 +199,7 @@ RARE_LAYER: dict[str, Test] = {
     "few_sharded_windows": _sharded_axis(lambda a, devices: a.windows < 2 * devices),
     "sharded_overlap": _sharded_axis(lambda a, _: a.span > a.stride),
     "sharded_half_overlap": _sharded_axis(lambda a, _: a.span >= 2 * a.stride),
+    "sharded_holes": _sharded_axis(lambda a, _: a.base_dilation > 1),
     "sharded_unit_slice": _slices_one_of_shards,
     "idle_devices": _has_idle_devices,
     "shifted_shards": _sharded_axis(_is_shifted),

@@ -131,7 +131,7 @@ issues:
     owner: iree-org/iree
     backend: iree
     versions: "<3.12"
-    when: several_operands
+    when: [twin_operands, 'jvp, several_operands']
     symptom: {status: error, stage: compile, message: restricted to workgroup distributed contexts}
     reason: IREE fails to compile some ops whose two operands have the same type and init.
     example: {shape: [13], dtype: i32, reducer: argmin, window_dimensions: [3]}

@@ -4,7 +4,7 @@ issues:
     owner: openxla/xla
     backend: &jax [jax, jax-eager, jax-vmap]
     versions: "<0.12.1"
-    when: negative_padding, unit_window, not padding, not stride, not base_dilation
+    when: negative_padding, unit_window, not padding, not stride, not base_dilation, not empty_output
     symptom: {status: crash, signal: SIGABRT}
     reason: >
       XLA aborts on a window of one element with negative padding. The algebraic simplifier makes it an
@@ -238,7 +238,10 @@ issues:
     class: crash
     owner: openxla/xla
     backend: *jax
-    when: sharded, crop_between_elements or pad_crops_between_elements
+    when:
+      - sharded_holes, crop_between_elements
+      - sharded, reshape or broadcast, crop_between_elements
+      - sharded, pad_crops_between_elements
     symptom: {status: crash, signal: SIGABRT, message: get_first_valid_element_offset_on_dilated_shard}
     reason: >
       XLA's partitioner aborts where a crop of the sharded axis ends between two dilated elements.
@@ -250,18 +253,31 @@ issues:
     class: crash
     owner: openxla/xla
     backend: *jax
-    when: shards_cropped_away, not base_dilation
+    when: shards_cropped_away, not base_dilation, not empty_output
     symptom: {status: crash, signal: SIGABRT, message: "shard_count > 1"}
     reason: >
       XLA's partitioner aborts where a crop takes the whole of the sharded axis. `ReshardAsWindowedInput`
       leaves out the shards that no window reads, and then checks that two remain.
     example: {shape: [2], reducer: add, window_dimensions: [2], padding: [[-2, 2]], sharded: {axis: 0, devices: 2}}
 
+  - id: xla-sharded-zero-sign
+    class: wrong answer
+    owner: openxla/xla
+    backend: *jax
+    when:
+      - idle_devices, float or complex, negative_zero or mul, not add or custom_init or derivative, not empty_output
+      - sharded, reshape, negative_zero, not add or custom_init or derivative, not empty_output
+    symptom: {status: mismatch, kind: zero_sign}
+    reason: >
+      XLA loses the sign of a zero along a sharded axis with at most half as many elements or windows as devices.
+      It joins the shards with an all-reduce, which adds +0 to each.
+    example: {data: [[-0.0], [0.0]], reducer: min, window_dimensions: [2, 1], sharded: {axis: 0, devices: 2}}
+
   - id: xla-sharded-holes-misplaced
     class: wrong answer
     owner: openxla/xla
     backend: *jax
-    when: few_sharded_windows, base_dilation, padding or negative_padding or window_dilation
+    when: few_sharded_windows, sharded_holes, not empty_output, padding or negative_padding or window_dilation
     symptom:
       - {status: mismatch, kind: [value, nan, zero_sign]}
       - {status: crash, signal: SIGABRT, message: "Compatible(shard_shape, sharded_rw"}
@@ -282,7 +298,7 @@ issues:
     class: wrong answer
     owner: openxla/xla
     backend: *jax
-    when: ['shifted_shards, few_sharded_windows', sharded_unit_slice]
+    when: ['shifted_shards, few_sharded_windows, not empty_output', sharded_unit_slice]
     symptom:
       - {status: mismatch, kind: [value, nan, zero_sign]}
       - {status: crash, signal: SIGABRT, message: "Compatible(shard_shape, sharded_rw"}
@@ -305,16 +321,3 @@ issues:
       XLA's partitioner loses part of the gradient of a max or min whose windows overlap by half or more
       along the sharded axis.
     example: {data: [1, 1], reducer: max, window_dimensions: [2], derivative: vjp, sharded: {axis: 0, devices: 2}}
-
-  - id: xla-sharded-zero-sign
-    class: wrong answer
-    owner: openxla/xla
-    backend: *jax
-    when:
-      - idle_devices, negative_zero or mul
-      - sharded, reshape, negative_zero
-    symptom: {status: mismatch, kind: zero_sign}
-    reason: >
-      XLA loses the sign of a zero along a sharded axis with at most half as many elements or windows as devices.
-      It joins the shards with an all-reduce, which adds +0 to each.
-    example: {data: [[-0.0], [0.0]], reducer: min, window_dimensions: [2, 1], sharded: {axis: 0, devices: 2}}

@@ -194,7 +194,9 @@ issues:
     owner: apache/tvm
     backend: tvm
     versions: "<0.27"
-    when: u64
+    when:
+      - u64, add or mul or min or max, init_beyond_double or init_wraps, not init_argument
+      - u64, add or mul or min or max, custom_init, extreme, not init_argument
     symptom: {status: error, stage: compile, message: "but got `ffi.BigInt`"}
     reason: TVM cannot make a constant of a uint64 above the largest int64.
     example: {data: [1], dtype: u64, reducer: min, window_dimensions: [1]}
