@@ -139,16 +139,22 @@ GAP = "pad: {padding: [[0, 1]], interior: [1]}"
             "before: [pad: [[1, -2]]]",
         ),
         (
-            "reversed_strided_slice",
+            "reversed_gaps",
             "window_dimensions: [1], shape: [4]",
             f"before: [{STRIDED}, {REVERSE}]",
             f"before: [{REVERSE}, {STRIDED}]",
         ),
         (
-            "reversed_strided_slice",
+            "reversed_gaps",
             "window_dimensions: [1, 1], shape: [4, 4]",
-            f"before: [slice: [[0, 4, 2], [0, 1, 1]], {REVERSE}]",
+            f"before: [slice: [[0, 4, 1], [0, 1, 1]], {REVERSE}]",
             f"before: [slice: [[0, 4, 2], [0, 2, 1]], {REVERSE}]",
+        ),
+        (
+            "reversed_gaps",
+            "window_dimensions: [1], shape: [4], derivative: vjp",
+            f"before: [{REVERSE}, {GAP}]",
+            f"before: [{GAP}, {REVERSE}]",
         ),
         (
             "dynamic_empty_step",

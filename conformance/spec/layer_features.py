@@ -3,14 +3,15 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from itertools import dropwhile
 
-from conformance.spec.before import Stage
+from conformance.spec.before import Before, Stage
 from conformance.spec.derivative import Derivative
 from conformance.spec.dtypes import DTYPES
 from conformance.spec.layer import Layer
 from conformance.spec.other_sizes import other_shapes
 from conformance.spec.padding_as import PaddingAs, axes_before_ceil_mode
-from conformance.spec.steps import STEP_KEYS, Pad, Reverse, Slice
+from conformance.spec.steps import STEP_KEYS, Broadcast, Pad, Reverse, Slice
 from conformance.spec.window import Axis, Window
 from conformance.spec.window_features import GEOMETRY, RARE_GEOMETRY
 
@@ -49,17 +50,32 @@ def _has_interior_on_unit_axis(window: Window) -> bool:
     return any(axis.size == 1 < axis.base_dilation for axis in window.axes)
 
 
-def _reverses_strided_slice(layer: Layer) -> bool:
-    """Whether a reverse comes after a slice that skips elements of its innermost longer axis."""
-    is_strided = False
-    for stage in layer.before.stages():
-        if isinstance(stage.step, Slice):
-            axes = zip(stage.step.strides, stage.result_shape, strict=True)
-            strides = [stride for stride, size in axes if size > 1]
-            is_strided |= bool(strides) and strides[-1] > 1
-        elif isinstance(stage.step, Reverse) and is_strided:
-            return True
-    return False
+def _takes_no_neighbours(stage: Stage) -> bool:
+    """Whether a slice or crop takes several elements, of which no two lie side by side."""
+    step = stage.step
+    if isinstance(step, Slice):
+        strides, cuts = step.strides, [size > 1 for size in stage.shape]
+    elif isinstance(step, Pad):
+        strides, cuts = (1,) * len(stage.shape), [min(edges) < 0 for edges in step.edges]
+    else:
+        return False
+    longer = [at for at, size in enumerate(stage.result_shape) if size > 1]
+    return bool(longer) and (strides[longer[-1]] > 1 or any(cuts[longer[-1] + 1 :]))
+
+
+def _gradient_stages(layer: Layer) -> Iterator[Stage]:
+    """The steps that a vjp goes back through, but for a broadcast's, which is a sum."""
+    for stage in reversed(list(layer.before.stages())):
+        if not isinstance(stage.step, Broadcast):
+            steps = stage.step.transposed(stage.shape)
+            yield from Before(stage.result_shape, tuple(steps)).stages()
+
+
+def _reverses_gaps(layer: Layer) -> bool:
+    is_vjp = layer.derivative == Derivative.VJP
+    stages = _gradient_stages(layer) if is_vjp else layer.before.stages()
+    after_gaps = dropwhile(lambda stage: not _takes_no_neighbours(stage), stages)
+    return any(isinstance(stage.step, Reverse) for stage in after_gaps)
 
 
 def _has_empty_step(layer: Layer) -> bool:
@@ -207,7 +223,7 @@ RARE_LAYER: dict[str, Test] = {
         lambda a, devices: -a.low >= a.size and a.windows < devices
     ),
     "pad_beyond_double": _some_pad(_is_beyond_double),
-    "reversed_strided_slice": _reverses_strided_slice,
+    "reversed_gaps": _reverses_gaps,
     "repeated_pad": partial(_repeats_step, "pad"),
     "repeated_slice": partial(_repeats_step, "slice"),
     "empty_step": _has_empty_step,

@@ -239,11 +239,11 @@ issues:
     class: refusal
     owner: iree-org/iree
     backend: iree
-    when:
-      - reversed_strided_slice, not vjp
-      - vjp, reverse, interior_pad # the gradient of such a pad is a strided slice
+    when: reversed_gaps
     symptom: {status: error, stage: compile, message: "LLVM Translation failed for operation: builtin.unrealized_conversion_cast"}
-    reason: IREE fails to compile a reverse of a slice whose innermost axis has a stride.
+    reason: >
+      IREE fails to compile a reverse of a slice whose innermost axis has a stride. A slice or crop that leaves one
+      element of the last axis can do the same, and so can the gradient of a pad.
     workaround: Reverse first, and then slice.
     example: {shape: [4], before: [slice: [[0, 4, 2]], reverse: 0], reducer: add, window_dimensions: [1]}
 

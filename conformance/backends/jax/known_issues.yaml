@@ -208,7 +208,9 @@ issues:
     class: intended
     owner: openxla/xla
     backend: [jax, jax-vmap]
-    when: pad_with_init, custom_init, add or mul or logaddexp, not base_dilation, not window_dilation
+    when:
+      jax: pad_with_init, custom_init, add or mul or logaddexp, not base_dilation, not window_dilation, rank >= 2
+      jax-vmap: pad_with_init, custom_init, add or mul or logaddexp, not base_dilation, not window_dilation
     symptom: {status: mismatch, kind: [value, nan, zero_sign]}
     reason: >
       XLA leaves out the elements of a pad whose value is init, where init is not the identity. It folds the
