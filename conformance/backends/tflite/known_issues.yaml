@@ -61,7 +61,7 @@ issues:
     reason: >
       STABLEHLO_PAD makes every axis of its result empty when one of them is. The kernel has a branch that
       does just this.
-    example: {shape: [0, 1], dtype: f64, reducer: max, window_dimensions: [1, 1], padding: [[0, 0], [1, 0]]}
+    example: {shape: [0, 1], dtype: f64, before: [pad: [[0, 0], [1, 0]]], reducer: max, window_dimensions: [1, 1]}
 
   - id: tflite-bool-add-wraps
     class: wrong answer
@@ -292,6 +292,17 @@ issues:
       the least float, and calibration takes that for part of the data's range. A pad of -inf does the same.
     workaround: Pad with `jnp.pad(x, padding, mode="edge")`, and then pool with VALID padding.
     example: {shape: [1, 4, 4, 1], reducer: max, pool: {layout: NHWC, window: 3, stride: 2, padding: 1}}
+
+  - id: converter-int8-reverse-rescaled
+    class: wrong answer
+    owner: tensorflow/tensorflow
+    backend: tflite-int8
+    when: reverse, slice or pad
+    symptom: {status: mismatch, kind: value}
+    reason: >
+      After int8 conversion, a reverse beside a slice or a pad scales its values wrongly. The converter gives the
+      input and the result of REVERSE_V2 different scales, and the kernel only moves the stored integers.
+    example: {data: [1, 2, 3, 4], before: [slice: [[0, 2, 1]], reverse: 0], reducer: add, window_dimensions: [1]}
 
   - id: converter-int8-reduce-window
     class: refusal
