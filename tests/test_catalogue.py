@@ -157,6 +157,12 @@ GAP = "pad: {padding: [[0, 1]], interior: [1]}"
             f"before: [{GAP}, {REVERSE}]",
         ),
         (
+            "idle_slice_stride",
+            "window_dimensions: [1], shape: [4]",
+            "before: [slice: [[0, 2, 2]]]",
+            "before: [slice: [[0, 3, 2]]]",
+        ),
+        (
             "dynamic_empty_step",
             "window_dimensions: [1], dynamic: [0]",
             f"shape: [2], before: [slice: [[1, 2, 1]], {GAP}]",

@@ -63,6 +63,15 @@ def _takes_no_neighbours(stage: Stage) -> bool:
     return bool(longer) and (strides[longer[-1]] > 1 or any(cuts[longer[-1] + 1 :]))
 
 
+def _has_idle_slice_stride(layer: Layer) -> bool:
+    return any(
+        size == 1 < stride
+        for stage in layer.before.stages()
+        if isinstance(stage.step, Slice)
+        for size, stride in zip(stage.result_shape, stage.step.strides, strict=True)
+    )
+
+
 def _gradient_stages(layer: Layer) -> Iterator[Stage]:
     """The steps that a vjp goes back through, but for a broadcast's, which is a sum."""
     for stage in reversed(list(layer.before.stages())):
@@ -223,6 +232,7 @@ RARE_LAYER: dict[str, Test] = {
         lambda a, devices: -a.low >= a.size and a.windows < devices
     ),
     "pad_beyond_double": _some_pad(_is_beyond_double),
+    "idle_slice_stride": _has_idle_slice_stride,
     "reversed_gaps": _reverses_gaps,
     "repeated_pad": partial(_repeats_step, "pad"),
     "repeated_slice": partial(_repeats_step, "slice"),

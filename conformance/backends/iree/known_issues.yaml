@@ -247,6 +247,19 @@ issues:
     workaround: Reverse first, and then slice.
     example: {shape: [4], before: [slice: [[0, 4, 2]], reverse: 0], reducer: add, window_dimensions: [1]}
 
+  - id: iree-idle-slice-stride-segfault
+    class: crash
+    owner: llvm/llvm-project
+    backend: iree
+    versions: "<3.11"
+    when: idle_slice_stride, step_rank >= 2
+    symptom: {status: crash, stage: compile, signal: SIGSEGV}
+    reason: >
+      IREE's compiler crashes on some slices that have a stride on an axis of which they take one element. It
+      dies in MLIR's `SubViewOp::getDroppedDims`.
+    workaround: Give that axis a stride of 1.
+    example: {shape: [2, 4], before: [slice: [[0, 1, 2], [0, 4, 1]], pad: [[1, -1], [0, 0]]], reducer: add, window_dimensions: [1, 1]}
+
   - id: iree-padded-twice-not-distributed
     class: refusal
     owner: iree-org/iree
