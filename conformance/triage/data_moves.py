@@ -7,10 +7,11 @@ import numpy as np
 
 from conformance.spec.derivative import Derivative
 from conformance.spec.dtypes import Array, DType, format_value
-from conformance.spec.features import DATA_WORDS
+from conformance.spec.features import DATA
 from conformance.spec.folding import sources
 from conformance.suite.case import Case
 from conformance.suite.values import as_filled, exceptions_to
+from conformance.triage.causes import TIES
 from conformance.triage.moves import Candidates, Index
 
 SMALL = 64  # up to this many elements, data is shrunk value by value
@@ -33,7 +34,7 @@ def simplicity_of_data(case: Case) -> tuple[int, ...]:
         ]
     names = [source if isinstance(source, str) else "" for source in case.direction_sources]
     directions = [sum(name != plain for name in names) for plain in _PLAIN_DIRECTIONS]
-    return len(case.features & DATA_WORDS), *directions, *data
+    return len(case.features & (DATA.keys() | TIES)), *directions, *data
 
 
 def refilled(case: Case, pattern: str) -> Case:

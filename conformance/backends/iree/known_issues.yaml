@@ -131,7 +131,7 @@ issues:
     owner: iree-org/iree
     backend: iree
     versions: "<3.12"
-    when: several_operands
+    when: [twin_operands, 'jvp, several_operands']
     symptom: {status: error, stage: compile, message: restricted to workgroup distributed contexts}
     reason: IREE fails to compile some ops whose two operands have the same type and init.
     example: {shape: [13], dtype: i32, reducer: argmin, window_dimensions: [3]}
@@ -234,6 +234,31 @@ issues:
     symptom: {status: error, stage: compile, message: "failed to legalize operation 'linalg.generic'"}
     reason: IREE fails to compile a reverse of unsigned integers.
     example: {shape: [2], dtype: u8, before: [reverse: 0], reducer: max, window_dimensions: [2]}
+
+  - id: iree-reversed-strided-slice
+    class: refusal
+    owner: iree-org/iree
+    backend: iree
+    when: reversed_gaps
+    symptom: {status: error, stage: compile, message: "LLVM Translation failed for operation: builtin.unrealized_conversion_cast"}
+    reason: >
+      IREE fails to compile a reverse of a slice whose innermost axis has a stride. A slice or crop that leaves one
+      element of the last axis can do the same, and so can the gradient of a pad.
+    workaround: Reverse first, and then slice.
+    example: {shape: [4], before: [slice: [[0, 4, 2]], reverse: 0], reducer: add, window_dimensions: [1]}
+
+  - id: iree-idle-slice-stride-segfault
+    class: crash
+    owner: llvm/llvm-project
+    backend: iree
+    versions: "<3.11"
+    when: idle_slice_stride, step_rank >= 2
+    symptom: {status: crash, stage: compile, signal: SIGSEGV}
+    reason: >
+      IREE's compiler crashes on some slices that have a stride on an axis of which they take one element. It
+      dies in MLIR's `SubViewOp::getDroppedDims`.
+    workaround: Give that axis a stride of 1.
+    example: {shape: [2, 4], before: [slice: [[0, 1, 2], [0, 4, 1]], pad: [[1, -1], [0, 0]]], reducer: add, window_dimensions: [1, 1]}
 
   - id: iree-padded-twice-not-distributed
     class: refusal

@@ -46,13 +46,22 @@ issues:
   - id: tflite-pad-empty-shape
     class: intended
     owner: google-ai-edge/LiteRT
-    backend: [tflite, litert]
-    when: empty_output, cropped_away or empty_input, padding or negative_padding, f64 or rank >= 6, rank >= 2
-    symptom: {status: mismatch, kind: shape}
+    backend: [tflite, litert, tflite-stablehlo, litert-stablehlo]
+    when: # where our models have that op in place of PADV2 and SLICE
+      tflite:
+        - empty_output, cropped_away or empty_input, padding or negative_padding, f64 or rank >= 6, rank >= 2
+        - empty_output, cropped_away or empty_input, negative_padding, dynamic, rank >= 2
+        - &wide_pad empty_pad, f64 or step_rank >= 6, step_rank >= 2
+        - &dynamic_crop empty_pad, cropping_pad, dynamic, step_rank >= 2
+      tflite-stablehlo: [*wide_pad, *dynamic_crop]
+      litert-stablehlo: [*wide_pad, *dynamic_crop]
+    symptom:
+      - {status: mismatch, kind: shape}
+      - {status: error, stage: run, message: gives an empty tensor} # the window is given that shape
     reason: >
       STABLEHLO_PAD makes every axis of its result empty when one of them is. The kernel has a branch that
       does just this.
-    example: {shape: [0, 1], dtype: f64, reducer: max, window_dimensions: [1, 1], padding: [[0, 0], [1, 0]]}
+    example: {shape: [0, 1], dtype: f64, before: [pad: [[0, 0], [1, 0]]], reducer: max, window_dimensions: [1, 1]}
 
   - id: tflite-bool-add-wraps
     class: wrong answer
@@ -283,6 +292,17 @@ issues:
       the least float, and calibration takes that for part of the data's range. A pad of -inf does the same.
     workaround: Pad with `jnp.pad(x, padding, mode="edge")`, and then pool with VALID padding.
     example: {shape: [1, 4, 4, 1], reducer: max, pool: {layout: NHWC, window: 3, stride: 2, padding: 1}}
+
+  - id: converter-int8-reverse-rescaled
+    class: wrong answer
+    owner: tensorflow/tensorflow
+    backend: tflite-int8
+    when: reverse, slice or pad
+    symptom: {status: mismatch, kind: value}
+    reason: >
+      After int8 conversion, a reverse beside a slice or a pad scales its values wrongly. The converter gives the
+      input and the result of REVERSE_V2 different scales, and the kernel only moves the stored integers.
+    example: {data: [1, 2, 3, 4], before: [slice: [[0, 2, 1]], reverse: 0], reducer: add, window_dimensions: [1]}
 
   - id: converter-int8-reduce-window
     class: refusal

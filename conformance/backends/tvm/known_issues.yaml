@@ -3,7 +3,7 @@ issues:
     class: wrong answer
     owner: apache/tvm
     backend: &relax [tvm, tvm-tflite-stablehlo, tvm-tflite-pool, tvm-converter, tvm-onnx]
-    when: float, min or max, infinity or empty_window
+    when: identity_window
     symptom: {status: mismatch, kind: value, expected: inf, actual: limit}
     reason: >
       TVM's min and max give the largest finite value for an infinity. Its reductions start from `min_value`
@@ -194,7 +194,9 @@ issues:
     owner: apache/tvm
     backend: tvm
     versions: "<0.27"
-    when: u64
+    when:
+      - u64, add or mul or min or max, init_beyond_double or init_wraps, not init_argument
+      - u64, add or mul or min or max, custom_init, extreme, not init_argument
     symptom: {status: error, stage: compile, message: "but got `ffi.BigInt`"}
     reason: TVM cannot make a constant of a uint64 above the largest int64.
     example: {data: [1], dtype: u64, reducer: min, window_dimensions: [1]}
