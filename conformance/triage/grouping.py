@@ -125,7 +125,10 @@ class _Grouper:
 
     def place(self, failure: Failure, start: Failure) -> None:
         """`start` is what is shrunk: the failure, or its control."""
+        known = list(self.groups)
         group = self._fault_of(start)
+        if start.is_control and group in known:  # making the control may have woken that fault
+            group = self.likeliest(failure) or group
         if group.fault.triggers and not group.is_met_by(failure.case):
             group = self._with_trigger_for(failure, group)
         group.tried |= traits(failure)
