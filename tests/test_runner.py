@@ -461,3 +461,9 @@ def test_a_mistyped_baseline_leaves_an_earlier_comparison_alone():
     conformance.run(sizes_file([3]), kernel("plain"), out="new", baseline="old")
     assert "no baseline at odl" in cli("report", "new", "--baseline", "odl", status=0).stderr
     assert Path(read_json("new", "run.json")["settings"]["baseline"]).name == "old"
+
+
+def test_a_command_starts_without_the_libraries_that_are_slow_to_import():
+    script = "import sys, conformance.api.execution; print(*sys.modules)"
+    modules = subprocess.check_output([COMMAND[0], "-c", script], text=True).split()
+    assert not {"ml_dtypes", "pandas"} & set(modules)

@@ -9,16 +9,13 @@ from __future__ import annotations
 import re
 from typing import Any
 
-import ml_dtypes
-import numpy as np
-
 
 def _literal(array: Any) -> str:
     text = str(array.tolist()).lower() if array.dtype == bool else f'"0x{array.tobytes().hex()}"'
     return f"dense<{text if array.size else ''}>"
 
 
-def _is_bool(tensor_type: str) -> bool:
+def is_bool(tensor_type: str) -> bool:
     return tensor_type.endswith(("<i1>", "xi1>"))
 
 
@@ -38,7 +35,7 @@ def _exits(types: list[str]) -> list[tuple[str, str]]:
             exits += [
                 (f"stablehlo.{op} %r{n} : ({full}) -> {part}", part) for op in ("real", "imag")
             ]
-        elif _is_bool(full):
+        elif is_bool(full):
             wide = full.replace("i1>", "ui8>")
             exits.append((f"stablehlo.convert %r{n} : ({full}) -> {wide}", wide))
         else:
@@ -70,18 +67,3 @@ def closed(program: str, arguments: Any) -> str:
     types = f"({', '.join(inputs)}) -> ({', '.join(results)})"
     lines.append(f"{outputs} = func.call @op({operands}) : {types}")
     return returning(lines, results) + program.replace("@main", "@op")
-
-
-def restored(tensors: list[Any], types: list[str]) -> list[Any]:
-    """Arrays of these types, from what `main` gave."""
-    raw, results = map(np.array, tensors), []
-    for full in types:
-        array = next(raw)
-        if "complex" in full:
-            array = np.stack([array, next(raw)], -1).view(f"c{2 * array.itemsize}")[..., 0]
-        elif _is_bool(full):
-            array = array.astype(bool)
-        elif "bf16" in full:
-            array = array.view(ml_dtypes.bfloat16)
-        results.append(array)
-    return results

@@ -18,7 +18,7 @@ def _as_attribute(name: str, dtype: DType) -> str:
 
 
 def _restoring(name: str, dtype: DType) -> str:
-    """As `closing.restored` does it."""
+    """As `values._restored` does it."""
     value = "next(tensors)"
     if dtype.family == "complex":
         value = f'np.stack([{value}, {value}], -1).view("{dtype.name}")[..., 0]'
