@@ -22,5 +22,10 @@ def test_case(case, name):
     backend = BACKENDS[name]
     runtime = importlib.import_module(f"conformance.backends.{backend.route.runtime}")
     arguments = case.arguments()
-    outputs = runtime.load(backend.program(case.op).source, arguments)(arguments)
+    try:
+        outputs = runtime.load(backend.program(case.op).source, arguments)(arguments)
+    except Exception as error:
+        if any(refusal in str(error) for refusal in backend.route.refusals):
+            pytest.skip("the framework does not support it")
+        raise
     assert case.oracle().judge(outputs).status != "mismatch"

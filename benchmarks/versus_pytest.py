@@ -28,7 +28,7 @@ def race(kind: str, count: int, backends: list[str], scratch: Path) -> bool:
         env={**os.environ, "BENCHMARK_CASES": str(file), "BENCHMARK_BACKENDS": " ".join(backends)},
     )
     tests = ElementTree.parse(scratch / "junit.xml").iter("testcase")
-    plain = {test.attrib["name"]: len(test) > 0 for test in tests}
+    plain = {test.attrib["name"]: any(child.tag != "skipped" for child in test) for test in tests}
     harness = {
         f"test_case[{case}-{backend}]": Status(status).is_failure
         for (case, backend), status in statuses(scratch / "run").items()

@@ -33,6 +33,10 @@ class DType:
     def numpy(self) -> np.dtype[Any]:
         return np.dtype(getattr(self._library, self.name))
 
+    @property
+    def itemsize(self) -> int:
+        return 2 if self.name == "bfloat16" else self.numpy.itemsize  # which spares that import
+
     @cached_property
     def limits(self) -> Any:
         return (np.iinfo if self.family == "integer" else self._library.finfo)(self.numpy)

@@ -11,7 +11,7 @@ from conformance.spec.window import Axis, Window
 
 def can_average(dtype: DType) -> bool:
     """The sum of 64-bit integers would fit no type."""
-    return dtype.family == "float" or (dtype.family == "integer" and dtype.numpy.itemsize < 8)
+    return dtype.family == "float" or (dtype.family == "integer" and dtype.itemsize < 8)
 
 
 def sum_type(dtype: DType, window: Window) -> DType:

@@ -12,7 +12,7 @@ from conformance.spec.reducers import Reducer
 
 def promotable(source: DType, target: DType) -> bool:
     """Whether StableHLO lets an input of one type be reduced in the other."""
-    return source.family == target.family and source.numpy.itemsize <= target.numpy.itemsize
+    return source.family == target.family and source.itemsize <= target.itemsize
 
 
 @dataclass(frozen=True)

@@ -76,7 +76,7 @@ class _Draw:
 
 def _scattered(draw: _Draw) -> Array:
     """Whole numbers, small enough that sums stay exact, and varied enough to reveal position."""
-    bound = 2 if draw.dtype.family == "bool" else 29 if draw.dtype.numpy.itemsize < 4 else 997
+    bound = 2 if draw.dtype.family == "bool" else 29 if draw.dtype.itemsize < 4 else 997
     return draw.below(bound) - (bound // 2 if draw.signed else 0)
 
 

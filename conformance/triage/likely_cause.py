@@ -52,7 +52,7 @@ def _misused_memory(fault: Fault, lane: Lane) -> str:
 
 def _is_unwritten(case: Case, row: Row) -> bool:
     dtype = case.layer.result_types[row.operand].dtype
-    (filler,) = np.frombuffer(FILLER * dtype.numpy.itemsize, dtype.numpy)
+    (filler,) = np.frombuffer(FILLER * dtype.itemsize, dtype.numpy)
     is_in_the_data = any((array == filler).any() for array in case.inputs())
     return dtype.family != "bool" and row.actual == format_value(filler) and not is_in_the_data
 

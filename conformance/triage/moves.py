@@ -92,7 +92,7 @@ def with_axes_swapped(case: Case, one: int, other: int) -> Case | None:
 def _accumulator_like(accumulator: DType, dtype: DType) -> DType:
     """That one, or else the widest that the type may have. ValueError if it may have none."""
     wider = [other for other in DTYPES.values() if other != dtype and promotable(dtype, other)]
-    return max(wider, key=lambda other: (other == accumulator, other.numpy.itemsize))
+    return max(wider, key=lambda other: (other == accumulator, other.itemsize))
 
 
 def retyped(case: Case, dtype: DType, reducer: Reducer) -> Case:
