@@ -1,4 +1,4 @@
-"""Kills workers, fork servers and the parent at random moments, and resumes until the run is done.
+"""Kills workers, judges, fork servers and the parent at random moments, and resumes the run.
 
 Usage: python benchmarks/stress.py [SEED]
 """
@@ -41,9 +41,10 @@ def main(scratch: Path, seed: str = "1") -> int:
     timed(*CONFORMANCE, *RUN, "--out", calm)
     arguments, kills, orphans, rounds = [*RUN, "--out", rough], 0, 0, 0
     while rounds < 6 and not (rounds and json.loads((rough / "run.json").read_text())["completed"]):
-        killed, seen = harass(
-            psutil.Popen([*CONFORMANCE, *arguments], stdout=subprocess.DEVNULL), rng
-        )
+        process = psutil.Popen([*CONFORMANCE, *arguments], stdout=subprocess.DEVNULL)
+        while process.poll() is None and not (rough / "run.json").exists():
+            time.sleep(0.1)  # before that, there is nothing to resume
+        killed, seen = harass(process, rng)
         time.sleep(1)
         orphans += sum(p.is_running() and p.status() != psutil.STATUS_ZOMBIE for p in seen)
         arguments, kills, rounds = ["resume", rough], kills + killed, rounds + 1
