@@ -12,8 +12,8 @@ from conformance.runner.executor import Job
 from conformance.spec.verdict import Status
 from conformance.suite.case import Case
 from conformance.triage.bench import Bench
-from conformance.triage.moves import if_valid
 from conformance.triage.symptoms import Symptom
+from conformance.triage.variants import if_valid
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ import numpy as np
 
 from conformance.spec.dtypes import Array, parts
 from conformance.suite.case import Case
-from conformance.triage.moves import resized, with_fill_as_data
 from conformance.triage.trigger import Trigger
+from conformance.triage.variants import resized, with_fill_as_data
 
 _FILL = {"padding", "negative_padding", "base_dilation"}
 _STEPS = {"stride", "window_dilation"}  # fields of an axis too

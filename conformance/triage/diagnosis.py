@@ -16,12 +16,12 @@ from conformance.triage.bench import Bench
 from conformance.triage.company import SequenceBench, last_row, shortest_sequence
 from conformance.triage.controls import without_needs
 from conformance.triage.fault import Failure, Fault
-from conformance.triage.moves import if_valid, retyped
 from conformance.triage.needs import feature_needs, type_and_reducer_needs
 from conformance.triage.shrink import Shrinker
 from conformance.triage.size_needs import size_needs
 from conformance.triage.trials import OutOfTimeError, Trials
 from conformance.triage.trigger import Need, Trigger
+from conformance.triage.variants import if_valid, retyped
 
 _TRIES = 3
 _CALLS_SHRUNK = 4  # of a sequence

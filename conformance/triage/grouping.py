@@ -116,7 +116,9 @@ class _Grouper:
 
     def start_for_doubt(self, failure: Failure) -> Failure | None:
         """A control is the better start, as the failure itself could slide to the known fault."""
-        return self.failing_control(failure) or failure if self.is_in_doubt(failure) else None
+        if not self.is_in_doubt(failure):
+            return None
+        return self.failing_control(failure) or failure
 
     def _is_cured(self, small: Failure, triggers: tuple[Trigger, ...]) -> bool:
         if triggers not in self._cures:

@@ -13,18 +13,16 @@ import numpy as np
 
 from conformance.spec.axis_measures import named_axes
 from conformance.spec.derivative import Derivative
-from conformance.spec.dtypes import DTYPES, Array, DType
-from conformance.spec.folding import pad
 from conformance.spec.form import InitAs
-from conformance.spec.mean import Mean, can_average
-from conformance.spec.operand import Operand, promotable
+from conformance.spec.mean import Mean
 from conformance.spec.padding_as import PaddingAs
-from conformance.spec.quantization import QUANTIZED_TYPES, Quantization
-from conformance.spec.reducers import REDUCERS, Reducer
-from conformance.spec.steps import Pad, Step, renumbered
+from conformance.spec.quantization import Quantization
+from conformance.spec.reducers import REDUCERS
+from conformance.spec.steps import renumbered
 from conformance.spec.window import OPTIONAL_ATTRIBUTES, Axis
 from conformance.spec.written_op import WrittenOp
 from conformance.suite.case import Case
+from conformance.triage.variants import if_valid, resized, with_axes, with_axis, with_fill_as_data
 
 Index = Sequence[int] | None  # of a wrong output element
 Candidates = Iterator[Case | None]
@@ -41,110 +39,6 @@ def smaller(value: int, least: int) -> Iterator[int]:
     while gap:
         yield value - gap
         gap = int(gap / 2)
-
-
-def if_valid(build: Callable[..., Case], *arguments: object) -> Case | None:
-    try:
-        return build(*arguments)
-    except ValueError:
-        return None
-
-
-def _with_axes(
-    case: Case, axes: Sequence[Axis], change_data: Callable[[Array], Array] = np.asarray
-) -> Case | None:
-    try:
-        layer = case.layer.with_axes(axes)
-    except ValueError:
-        return None
-    if layer.steps:  # they give the window the same input as before
-        return replace(case, op=layer)
-    data = tuple(np.array(change_data(x)).reshape(layer.input_shape) for x in case.inputs())
-    return replace(case, op=layer, data=data)
-
-
-def _with_axis(case: Case, at: int, axis: Axis, start: int = 0) -> Case | None:
-    """The data along that axis is kept from `start` on."""
-    axes = list(case.layer.window.axes)
-    axes[at] = axis
-    return _with_axes(case, axes, lambda array: array.take(range(start, start + axis.size), at))
-
-
-def resized(case: Case, axes: Sequence[Axis]) -> Case | None:
-    return _with_axes(case, axes, lambda array: np.resize(array, [axis.size for axis in axes]))
-
-
-def stretched(case: Case, at: int, axis: Axis) -> Case | None:
-    """With another axis in that place. The data along it is cut off, or repeated."""
-    axes = list(case.layer.window.axes)
-    if not axes[at].size:
-        return None
-    axes[at] = axis
-    return _with_axes(case, axes, lambda array: array.take(range(axis.size), at, mode="wrap"))
-
-
-def with_axes_swapped(case: Case, one: int, other: int) -> Case | None:
-    axes = list(case.layer.window.axes)
-    axes[one], axes[other] = axes[other], axes[one]
-    return _with_axes(case, axes, lambda array: array.swapaxes(one, other))
-
-
-def _accumulator_like(accumulator: DType, dtype: DType) -> DType:
-    """That one, or else the widest that the type may have. ValueError if it may have none."""
-    wider = [other for other in DTYPES.values() if other != dtype and promotable(dtype, other)]
-    return max(wider, key=lambda other: (other == accumulator, other.itemsize))
-
-
-def retyped(case: Case, dtype: DType, reducer: Reducer) -> Case:
-    """The case with another type or reducer for its first operand. An identity init stays one.
-
-    A mean or quantization stays wherever the new type and reducer allow it. ValueError if a step
-    or a derivative does not.
-    """
-    layer, quantization = case.layer, case.layer.quantization
-    if reducer != layer.operands[0].reducer or (layer.mean and not can_average(dtype)):
-        layer = layer.without_mean
-    if quantization and dtype != layer.operands[0].dtype:
-        quantization = Quantization(quantization.scale, min(abs(quantization.zero_point), 127))
-    if dtype.name not in QUANTIZED_TYPES or not (layer.mean or reducer.name in ("min", "max")):
-        quantization = None
-    layer = replace(layer, quantization=None)
-
-    def cast(array: Array) -> Array:
-        with np.errstate(all="ignore"):
-            return (array if dtype.family == "complex" else array.real).astype(dtype.numpy)
-
-    old, *others = layer.operands
-    first = Operand.plain(dtype, reducer)
-    if dtype == old.dtype:
-        first = replace(first, accumulator=old.accumulator)
-    elif old.accumulator != old.dtype:
-        first = replace(first, accumulator=_accumulator_like(old.accumulator, dtype))
-    if layer.joint:
-        others = [replace(others[0], reducer=reducer)]
-    if layer.has_custom_init:
-        first = first.with_init(cast(old.init_array))
-    else:
-        others = [replace(operand, init=operand.identity) for operand in others]
-    first_input, *other_inputs = case.inputs()
-    data = first_input if dtype == old.dtype else cast(first_input), *other_inputs
-    steps = tuple(_for_operand(step, old, first) for step in layer.steps)
-    layer = replace(layer, operands=(first, *others), quantization=quantization, steps=steps)
-    return replace(case, op=layer, data=data)
-
-
-def _for_operand(step: Step, old: Operand, new: Operand) -> Step:
-    """A pad with init stays one, since only that can be folded into the window."""
-    if isinstance(step, Pad) and step.value == old.init:
-        return replace(step, value=new.init)
-    return step
-
-
-def averaged(case: Case) -> Case:
-    """The case with a mean in place of its reducer. ValueError if it cannot have one."""
-    summed = retyped(case, case.layer.operands[0].dtype, REDUCERS["add"])
-    layer = replace(summed.layer, mean=Mean(), quantization=case.layer.quantization)
-    return replace(summed, op=layer)
 
 
 def fewer_operands(case: Case, _: Index) -> Candidates:
@@ -196,10 +90,10 @@ def _focused(case: Case, at: int, output: int) -> Case | None:
     stop = max(first, min(axis.size, (axis.span - 1 - low) // axis.base_dilation + 1))
     kept = axis._replace(size=stop - first, stride=1, low=low + first * axis.base_dilation)
     if not kept.size:  # the window holds only init: put it beside one element
-        return _with_axis(case, at, Axis(min(1, axis.size), axis.window, low=axis.window))
+        return with_axis(case, at, Axis(min(1, axis.size), axis.window, low=axis.window))
     if kept.size == 1:  # the holes around it are now padding
         kept = kept._replace(base_dilation=1)
-    return _with_axis(case, at, kept._replace(high=axis.span - kept.low - kept.dilated), first)
+    return with_axis(case, at, kept._replace(high=axis.span - kept.low - kept.dilated), first)
 
 
 def one_window(case: Case, index: Index) -> Candidates:
@@ -244,32 +138,18 @@ def fewer_axes(case: Case, _: Index) -> Candidates:
             yield if_valid(_without_axis, case, at, position)
 
 
-def with_fill_as_data(case: Case) -> Case | None:
-    """The same windows, with padding and holes written into the data."""
-    layer, axes = case.layer, case.layer.window.axes
-    if min((axis.padded for axis in axes), default=0) <= 0 or layer.steps:
-        return None
-    dense = [Axis(a.padded, a.window, a.stride, 1, a.window_dilation) for a in axes]
-    pairs = zip(case.inputs(), layer.operands, strict=True)
-    zero = np.array(layer.zero_point)
-    data = tuple(
-        pad(layer.window, array, zero if layer.mean else x.init_array) for array, x in pairs
-    )
-    return if_valid(lambda: replace(case, op=layer.with_axes(dense), data=data))
-
-
 def plainer_attributes(case: Case, _: Index) -> Candidates:
     axes, defaults = case.layer.window.axes, Axis._field_defaults
     groups = (("stride",), ("base_dilation",), ("window_dilation",), ("low", "high"), ("window",))
     for fields in groups:
         reset = {field: defaults[field] for field in fields}
-        yield _with_axes(case, [axis._replace(**reset) for axis in axes])
+        yield with_axes(case, [axis._replace(**reset) for axis in axes])
     yield with_fill_as_data(case)
     for at, axis in enumerate(axes):
-        yield _with_axis(case, at, Axis(axis.size))
+        yield with_axis(case, at, Axis(axis.size))
         for field, default in defaults.items():
             for value in smaller(getattr(axis, field), default):
-                yield _with_axis(case, at, axis._replace(**{field: value}))
+                yield with_axis(case, at, axis._replace(**{field: value}))
 
 
 def shorter_axes(case: Case, _: Index) -> Candidates:
@@ -282,8 +162,8 @@ def shorter_axes(case: Case, _: Index) -> Candidates:
                 side = "low" if axis.low > axis.high else "high"
                 variants.append(variants[1]._replace(**{side: getattr(axis, side) - cut}))
             for variant in variants:
-                yield _with_axis(case, at, variant)
-                yield _with_axis(case, at, variant, start=cut)
+                yield with_axis(case, at, variant)
+                yield with_axis(case, at, variant, start=cut)
 
 
 def one_element_less(case: Case, _: Index) -> Candidates:
@@ -292,7 +172,7 @@ def one_element_less(case: Case, _: Index) -> Candidates:
     if len(axes) == 1 and 1 < axes[0].size <= _TINY and axes[0].window > 1:
         shorter = axes[0]._replace(size=axes[0].size - 1, window=axes[0].window - 1)
         for at in range(1, shorter.size):
-            yield _with_axes(case, [shorter], partial(np.delete, obj=at))
+            yield with_axes(case, [shorter], partial(np.delete, obj=at))
 
 
 def with_the_same_slack(case: Case, _: Index) -> Candidates:
@@ -303,7 +183,7 @@ def with_the_same_slack(case: Case, _: Index) -> Candidates:
                 narrower = axis._replace(**{field: value})
                 size = axis.size - (axis.span - narrower.span) // axis.base_dilation
                 if size > 0:
-                    yield _with_axis(case, at, narrower._replace(size=size))
+                    yield with_axis(case, at, narrower._replace(size=size))
 
 
 def shorter_by_a_period(case: Case, _: Index) -> Candidates:
@@ -311,7 +191,7 @@ def shorter_by_a_period(case: Case, _: Index) -> Candidates:
     for at, axis in enumerate(case.layer.window.axes):
         for period in _PERIODS:
             if (size := axis.size - period * axis.stride) > 0:
-                yield _with_axis(case, at, axis._replace(size=size))
+                yield with_axis(case, at, axis._replace(size=size))
 
 
 def commoner_pool(case: Case, _: Index) -> Candidates:
@@ -343,7 +223,7 @@ def smaller_pool(case: Case, _: Index) -> Candidates:
         for field in ("size", "window", "stride", "window_dilation"):
             for value in smaller(getattr(axis, field), min(1, axis.size)):
                 changed = axis._replace(**{field: max(1, value)}, high=axis.low, overhang=0)
-                yield _with_axis(case, at, padding_as.applied_to(changed))
+                yield with_axis(case, at, padding_as.applied_to(changed))
 
 
 def other_proportions(case: Case, _: Index) -> Candidates:

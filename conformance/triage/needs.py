@@ -17,10 +17,11 @@ from conformance.spec.reducers import REDUCERS
 from conformance.spec.window import Axis
 from conformance.suite.case import Case
 from conformance.triage.causes import CAUSES
-from conformance.triage.moves import averaged, if_valid, resized, retyped, tiny_geometries
+from conformance.triage.moves import tiny_geometries
 from conformance.triage.shrink import STRUCTURAL_MOVES, size_of
 from conformance.triage.trials import Trials
 from conformance.triage.trigger import Need
+from conformance.triage.variants import averaged, if_valid, resized, retyped
 
 _FAMILIES = ("float", "integer", "complex")
 _CONTROLS = 8  # simpler cases that are run for one need

@@ -18,7 +18,8 @@ from conformance.spec.operand import Operand
 from conformance.spec.reducers import REDUCERS
 from conformance.spec.window import OPTIONAL_ATTRIBUTES, Axis
 from conformance.suite.case import Case
-from conformance.triage.moves import Candidates, Index, if_valid
+from conformance.triage.moves import Candidates, Index
+from conformance.triage.variants import if_valid
 
 
 def _is_plain(layer: Layer) -> bool:

@@ -188,7 +188,7 @@ class Shrinker:
         alike = [one for gist in gists for one in seen if one.gist == gist]
         # The operand that is left may have a fault of its own.
         lost_an_operand = len(candidate.data) < len(case.data) and before.index is not None
-        met_a_limit = row.kind == Kind.INFINITY != before.kind
+        met_a_limit = row.kind == Kind.INFINITY and before.kind != Kind.INFINITY
         if alike and not (lost_an_operand or met_a_limit or _may_slide(case, candidate)):
             return alike[0]
         if "jvp" in case.features and "vjp" in candidate.features:

@@ -7,9 +7,9 @@ from conformance.errors import counted
 from conformance.spec.axis_measures import NUMBERED_AXES, pool_axes
 from conformance.spec.window import Axis
 from conformance.suite.case import Case
-from conformance.triage.moves import resized, stretched, with_axes_swapped
 from conformance.triage.trials import Trials
 from conformance.triage.trigger import Need, Trigger
+from conformance.triage.variants import resized, stretched, with_axes_swapped
 
 _ORDINARY_ELEMENTS = 6  # any fault may need a few, to show at all
 _ORDINARY_WINDOWS = 3

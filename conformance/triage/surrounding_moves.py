@@ -10,7 +10,8 @@ from conformance.spec.derivative import Derivative
 from conformance.spec.steps import Step
 from conformance.spec.window import Axis
 from conformance.suite.case import Case
-from conformance.triage.moves import Candidates, Index, if_valid, smaller
+from conformance.triage.moves import Candidates, Index, smaller
+from conformance.triage.variants import if_valid
 
 
 def _with_fields(case: Case, fields: dict[str, object]) -> Case:
